@@ -1,0 +1,15 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_data_folder(tmp_path_factory, monkeypatch):
+    """No test sees or changes the tokenizers that the user has stored."""
+    monkeypatch.setenv("TOKENARENA_DATA", str(tmp_path_factory.mktemp("data")))
+    monkeypatch.delenv("TOKENARENA_PUBLIC", raising=False)
+    monkeypatch.delenv("SPACE_ID", raising=False)

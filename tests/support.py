@@ -1,0 +1,51 @@
+"""Corpora and commands that many tests use."""
+
+import gzip
+import os
+import subprocess
+import sys
+import tarfile
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+
+
+def missing(reason):
+    """Skip for want of a corpus or a program. CI must have them all."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def shared(relative):
+    path = SHARED / relative
+    if not path.exists():
+        missing(f"needs ../shared/{relative}")
+    return path
+
+
+@cache
+def flores_devtest():
+    """The lines of FLORES-200 devtest, by language code."""
+    with tarfile.open(shared("data/flores200_dataset.tar.gz")) as archive:
+        return {
+            Path(member.name).stem: archive.extractfile(member).read().decode().split("\n")[:-1]
+            for member in archive
+            if member.isfile() and member.name.endswith(".devtest")
+        }
+
+
+def training_lines(name):
+    with gzip.open(shared(f"data/train/{name}.txt.gz"), "rt", encoding="utf-8") as file:
+        return file.read().split("\n")[:-1]
+
+
+def run_cli(*arguments, stdin="", env=None, cwd=None):
+    """The command line in a process of its own, as a user runs it."""
+    environment = {**os.environ, "PYTHONPATH": str(ROOT), "COLUMNS": "200", **(env or {})}
+    command = [sys.executable, "-m", "tokenarena", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", env=environment, cwd=cwd)

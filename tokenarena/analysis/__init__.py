@@ -1,0 +1,1 @@
+"""Encodings to frozen results: `Split` -> `Passage` -> `Tally` -> counts -> metrics -> `Result`."""

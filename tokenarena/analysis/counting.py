@@ -1,0 +1,123 @@
+"""Counts of tokens and words in one passage, by piece. This is the one definition of each."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from tokenarena import utils
+from tokenarena.analysis.passage import Passage, Ranges
+from tokenarena.backends.base import BLANK, FRAGMENT, SPECIAL, UNKNOWN, Backend, Encoding
+from tokenarena.errors import TokenizerError
+
+
+@dataclass(frozen=True)
+class Placed:
+    """An encoding with its spans as positions in the passage. Without spans, each token has its text's start."""
+
+    ids: np.ndarray
+    flags: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    piece: np.ndarray
+
+    @classmethod
+    def of(cls, passage: Passage, backend: Backend, encoding: Encoding) -> "Placed":
+        per_text = np.diff(encoding.bounds)
+        starts = ends = origins = np.repeat(passage.text_starts, per_text)
+        if encoding.starts is not None and encoding.ends is not None:
+            limits = np.repeat(np.r_[passage.text_starts[1:], len(passage.points)] - 1, per_text)
+            starts = np.clip(encoding.starts + origins, origins, np.maximum(origins, limits - 1))
+            ends = np.clip(encoding.ends + origins, starts, limits)
+        if len(starts) and not any(passage.pieces):
+            raise TokenizerError("It makes tokens out of an empty text. Check its file.")
+        return cls(encoding.ids, backend.flags(encoding.ids), starts, ends, passage.piece_at[starts])
+
+    def flagged(self, flag: int) -> np.ndarray:
+        return (self.flags & flag) > 0
+
+
+@dataclass(frozen=True)
+class WordCounts:
+    by_piece: dict[str, np.ndarray]
+    histogram: Counter[int]  # scored words by their number of pieces
+    table: pa.Table  # one row per distinct core
+
+
+def count_tokens(passage: Passage, tokens: Placed) -> dict[str, np.ndarray]:
+    flags = {"unk_tokens": UNKNOWN, "blank_tokens": BLANK, "fragment_tokens": FRAGMENT, "special_tokens": SPECIAL}
+    counts = {name: passage.by_piece(tokens.piece[tokens.flagged(flag)]) for name, flag in flags.items()}
+    return {"tokens": passage.by_piece(tokens.piece), **counts}
+
+
+def count_words(passage: Passage, tokens: Placed, backend: Backend) -> WordCounts:
+    """Everything that needs spans."""
+    cores, blank = passage.cores, tokens.flagged(BLANK)
+    solid = np.flatnonzero(~blank & (tokens.ends > tokens.starts))
+    first, last = _overlapped(cores, tokens, solid)
+    pieces = _add_over(cores, first, last)
+    alone = np.flatnonzero(pieces == 1)
+    only_token = _add_over(cores, first, last, solid)[alone]  # The sum of one index is that index.
+    single = np.zeros(len(cores), bool)
+    single[alone] = _holds_whole_core(passage, backend, alone, tokens.ids[only_token])
+
+    # A bare marker borrows the span of the next letter, and does not cut it.
+    borrowed = blank & ((passage.classes[tokens.starts] & utils.WHITESPACE) == 0)
+    cutting = np.flatnonzero(~borrowed & (tokens.ends > tokens.starts))
+    cluster_tokens = _add_over(passage.clusters, *_overlapped(passage.clusters, tokens, cutting))
+
+    by_piece = {
+        "word_pieces": passage.by_piece(cores.piece, pieces),
+        "single_words": passage.by_piece(cores.piece[single]),
+        "damaged_words": passage.by_piece(cores.piece[(pieces == 1) & ~single]),
+        "continued_words": passage.by_piece(cores.piece[pieces > 1]),
+        "zero_token_words": passage.by_piece(cores.piece[pieces == 0]),
+        "spanning_tokens": passage.by_piece(tokens.piece[solid[last - first > 1]]),
+        "arabic_tokens": passage.by_piece(tokens.piece[~blank & passage.has_arabic(tokens.starts, tokens.ends)]),
+        "split_graphemes": passage.by_piece(passage.clusters.piece[cluster_tokens > 1]),
+    }
+    weights = passage.weights[cores.piece]
+    histogram = np.bincount(pieces, weights)
+    types, type_of = passage.types
+    columns = {"count": weights, "pieces": weights * pieces, "single": weights * single}
+    table = {name: np.bincount(type_of, column, len(types)).astype(np.int64) for name, column in columns.items()}
+    return WordCounts(
+        by_piece,
+        Counter({size: int(histogram[size]) for size in np.flatnonzero(histogram).tolist()}),
+        pa.table({"word": types, **table}),
+    )
+
+
+def unknown_characters(passage: Passage, tokens: Placed) -> Counter[str]:
+    """The characters inside the spans of unknown tokens."""
+    unknown, size = tokens.flagged(UNKNOWN), len(passage.points)
+    if not unknown.any():
+        return Counter()
+    depth = np.bincount(tokens.starts[unknown], minlength=size) - np.bincount(tokens.ends[unknown], minlength=size)
+    inside = np.cumsum(depth) > 0
+    return utils.count_characters(passage.points[inside], passage.weight_of(passage.piece_at[inside]))
+
+
+def _overlapped(ranges: Ranges, tokens: Placed, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each chosen token overlaps the ranges from `first` up to, not including, `last`."""
+    first = np.searchsorted(ranges.ends, tokens.starts[chosen], "right")
+    return first, np.searchsorted(ranges.starts, tokens.ends[chosen], "left")
+
+
+def _add_over(ranges: Ranges, first: np.ndarray, last: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:
+    """For each range, the number of the tokens that overlap it, or the sum of their amounts."""
+    size = len(ranges) + 1
+    return np.cumsum(np.bincount(first, amounts, size) - np.bincount(last, amounts, size))[:-1].astype(np.int64)
+
+
+def _holds_whole_core(passage: Passage, backend: Backend, cores: np.ndarray, ids: np.ndarray) -> list[bool]:
+    """An unknown token has no bytes, so it never does."""
+    known = (entry for entry in backend.entries(np.unique(ids).tolist()) if entry)
+    texts = {entry.id: entry.data.decode("utf-8", "ignore").strip(" ") for entry in known if entry.kind != "unknown"}
+    pairs = list(zip(map(passage.core_texts.__getitem__, cores.tolist()), map(texts.get, ids.tolist()), strict=True))
+    holds = {
+        (core, text): text is not None and (core == text or utils.fold(core) in utils.fold(text))
+        for core, text in set(pairs)
+    }
+    return [holds[pair] for pair in pairs]

@@ -1,0 +1,248 @@
+"""The frozen results that the page, the command line, the exports and the library all show."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field, fields
+from typing import TYPE_CHECKING, Any
+
+from tokenarena.backends.base import Backend, Encoding, Entry, Span
+
+if TYPE_CHECKING:
+    import pandas
+
+SCHEMA = 1
+NOT_STORED: dict[str, Any] = {"repr": False, "compare": False, "metadata": {"stored": False}}
+
+
+class Presentable:
+    """What every result can do: become JSON data or a DataFrame, and draw itself in a notebook."""
+
+    kind: str
+    signature: str
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--format json` prints."""
+        return {"schema": SCHEMA, "kind": self.kind, **_plain(self)}
+
+    def records(self) -> list[dict[str, Any]]:
+        """Flat rows, as in the CSV export."""
+        raise NotImplementedError
+
+    def to_frame(self) -> "pandas.DataFrame":
+        import pandas
+
+        return pandas.DataFrame(self.records())
+
+    def _repr_html_(self) -> str:
+        from tokenarena.ui_components.page import notebook
+
+        return notebook(self)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "__dataclass_fields__"):
+        stored = (one.name for one in fields(value) if one.metadata.get("stored", True))
+        return {name: _plain(getattr(value, name)) for name in stored}
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+@dataclass(frozen=True)
+class Card:
+    """The facts about a tokenizer."""
+
+    label: str
+    maker: str = ""
+    description: str = ""
+    format: str = ""
+    algorithm: str = ""
+    vocab_size: int | None = None
+    stamp: str = ""
+    pipeline: dict[str, str] = field(default_factory=dict)
+    settings: dict[str, str] = field(default_factory=dict)
+    guessed: list[str] = field(default_factory=list)
+    has_chat_template: bool = False
+
+
+@dataclass(frozen=True)
+class Token:
+    id: int
+    piece: str
+    bytes: str  # in hexadecimal
+    kind: str
+    start: int | None = None
+    end: int | None = None
+
+    @classmethod
+    def of(cls, entry: Entry | None, token_id: int, span: Span | None = None) -> "Token":
+        known = (entry.piece, entry.data.hex(), entry.kind) if entry else ("", "", "outside the vocabulary")
+        return cls(token_id, *known, *(span or (None, None)))
+
+
+def tokens_of(backend: Backend, ids: list[int], spans: list[Span] | None = None) -> list[Token]:
+    distinct = list(set(ids))
+    entries = dict(zip(distinct, backend.entries(distinct), strict=True))
+    return [
+        Token.of(entries[token_id], token_id, spans[place] if spans else None) for place, token_id in enumerate(ids)
+    ]
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The encoding behind a result, for drawing. It is not stored."""
+
+    backend: Backend
+    encoding: Encoding
+    decoded: str
+
+    def tokens(self, first: int = 0, last: int | None = None) -> list[Token]:
+        return tokens_of(self.backend, self.encoding.ids[first:last].tolist(), self.encoding.spans(first, last))
+
+
+@dataclass(frozen=True)
+class Result:
+    """One tokenizer on one text or corpus."""
+
+    tokenizer: str
+    corpus: str
+    card: Card
+    rank: int | None = None
+    error: str | None = None
+    rankable: bool = False
+    word_metrics_ok: bool = False
+    round_trip: str | None = None
+    counts: dict[str, Any] = field(default_factory=dict)
+    metrics: dict[str, Any] = field(default_factory=dict)
+    unranked_because: str | None = None
+    notes: list[str] = field(default_factory=list)
+    lost: dict[str, int] = field(default_factory=dict)  # the characters lost most often
+    same_as: str | None = None
+    within_noise_of: str | None = None
+    intervals: dict[str, list[float]] = field(default_factory=dict)
+    pieces_per_word: list[int] = field(default_factory=list)  # words by pieces, from 0; the last is "that or more"
+    costly_words: list[dict[str, Any]] = field(default_factory=list)
+    trace: Trace | None = field(default=None, **NOT_STORED)
+
+    def record(self) -> dict[str, Any]:
+        bounds = {
+            f"{name}_{end}": ends[i] for name, ends in self.intervals.items() for i, end in enumerate(("low", "high"))
+        }
+        return {
+            "tokenizer": self.tokenizer,
+            "corpus": self.corpus,
+            "rank": self.rank,
+            "algorithm": self.card.algorithm,
+            **self.metrics,
+            **bounds,
+            **self.counts,
+            "round_trip": self.round_trip,
+            "note": self.error or self.unranked_because,
+        }
+
+
+@dataclass(frozen=True)
+class Fairness:
+    """How equally one tokenizer treats the languages of a parallel corpus."""
+
+    tokenizer: str
+    gini: float | None
+    languages: int
+    left_out: int
+    gini_shared: float | None
+    shared_languages: int
+    interval: list[float] | None = None
+
+
+@dataclass(frozen=True)
+class Report(Presentable):
+    """Ranked results: of `compare`, `benchmark` or `leaderboard`."""
+
+    kind: str
+    signature: str
+    verdict: str
+    results: list[Result]
+    notices: list[str] = field(default_factory=list)
+    reference: str | None = None  # the reference language, for a parallel corpus
+    fairness: list[Fairness] = field(default_factory=list)
+    text: str | None = field(default=None, **NOT_STORED)
+
+    def __getitem__(self, key: str | tuple[str, str]) -> Result:
+        """`report["GPT-2"]`, or `report["GPT-2", "hin_Deva"]` when there are several corpora."""
+        found = [result for result in self.results if key in (result.tokenizer, (result.tokenizer, result.corpus))]
+        if len(found) != 1:
+            raise KeyError(f"{key!r} matches {len(found)} results. Index with (tokenizer, corpus) as they are named.")
+        return found[0]
+
+    def by_corpus(self) -> dict[str, list[Result]]:
+        grouped = defaultdict(list)
+        for result in self.results:
+            grouped[result.corpus].append(result)
+        return grouped
+
+    def records(self) -> list[dict[str, Any]]:
+        fairness = {row.tokenizer: {"gini": row.gini, "gini_shared": row.gini_shared} for row in self.fairness}
+        return [result.record() | fairness.get(result.tokenizer, {}) for result in self.results]
+
+
+@dataclass(frozen=True)
+class Chat:
+    """A text wrapped as a user message."""
+
+    prompt: str
+    tokens: list[Token]
+    added_tokens: int
+
+
+@dataclass(frozen=True)
+class Inspection(Presentable):
+    """One tokenizer on one text, token by token."""
+
+    kind = "inspect"
+    signature: str
+    text: str = field(repr=False)
+    result: Result
+    notices: list[str] = field(default_factory=list)
+    model_input: list[Token] | None = None  # with the special tokens that the model would get
+    chat: Chat | None = None
+
+    @property
+    def trace(self) -> Trace:
+        assert self.result.trace
+        return self.result.trace
+
+    @property
+    def tokens(self) -> list[Token]:
+        return self.trace.tokens()
+
+    @property
+    def decoded(self) -> str:
+        return self.trace.decoded
+
+    def to_dict(self) -> dict[str, Any]:
+        result = _plain(self.result) | {"tokens": self.records(), "decoded": self.decoded}
+        if self.model_input is not None:
+            result |= {
+                "input_ids": [token.id for token in self.model_input],
+                "attention_mask": [1] * len(self.model_input),
+            }
+        if self.chat:
+            result["chat"] = asdict(self.chat)
+        head = {"schema": SCHEMA, "kind": self.kind, "signature": self.signature}
+        return head | {"results": [result], "notices": self.notices}
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(vars(token)) for token in self.tokens]
+
+
+@dataclass(frozen=True)
+class Decoding(Presentable):
+    kind = "decode"
+    signature: str
+    tokenizer: str
+    decoded: str
+    tokens: list[Token]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [
+            {"id": token.id, "piece": token.piece, "bytes": token.bytes, "kind": token.kind} for token in self.tokens
+        ]

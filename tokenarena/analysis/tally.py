@@ -1,0 +1,123 @@
+"""What one tokenizer did to some documents, in a form that adds up over shards and machines."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tokenarena.analysis import loss
+
+# Document i goes to block i % BLOCKS. Intervals resample blocks, which then do not depend on how a corpus was sharded.
+BLOCKS = 2048
+BLOCK_COLUMNS = ("tokens", "words", "bytes", "single_words", "scored_words")
+_KEPT_WHEN_FULL = 50_000
+
+
+@dataclass
+class WordTable:
+    """For each distinct core: its occurrences, its pieces in all, and how often it was single."""
+
+    parts: list[pa.Table] = field(default_factory=list)
+    complete: bool = True
+
+    def __len__(self) -> int:
+        return sum(map(len, self.parts))
+
+    def merge_parts(self) -> None:
+        if len(self.parts) > 1:
+            rows = pa.concat_tables(self.parts)
+            sums = rows.group_by("word", use_threads=False).aggregate([(name, "sum") for name in rows.column_names[1:]])
+            self.parts = [sums.rename_columns(rows.column_names)]
+
+    def costliest(self, number: int) -> pa.Table:
+        """The words with the most tokens beyond one per occurrence."""
+        self.merge_parts()
+        rows = self.parts[0]
+        extra = pc.subtract(rows["pieces"], rows["count"])
+        if number and len(rows) > number:  # Sorting only those that can make the list saves most of the time.
+            reaches = pc.greater_equal(extra, int(np.partition(extra.to_numpy(), -number)[-number]))
+            rows, extra = rows.filter(reaches), extra.filter(reaches)
+        ranked = rows.append_column("extra", extra).sort_by([("extra", "descending"), ("word", "ascending")])
+        return ranked.take(np.arange(min(number, len(ranked)))).drop_columns("extra")
+
+    def thin_out(self, share: float) -> None:
+        """Give up the type counts, and keep only the costliest words."""
+        self.parts, self.complete = [self.costliest(max(int(_KEPT_WHEN_FULL * share), 100))], False
+
+
+@dataclass
+class Tally:
+    sums: Counter[str] = field(default_factory=Counter)
+    text: loss.Profile = field(default_factory=loss.Profile)
+    decoded: loss.Profile = field(default_factory=loss.Profile)
+    unknown: Counter[str] = field(default_factory=Counter)
+    round_trip: str = "exact"
+    histogram: Counter[int] = field(default_factory=Counter)
+    words: WordTable = field(default_factory=WordTable)
+    ids: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    id_counts: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    blocks: np.ndarray = field(default_factory=lambda: np.zeros((0, len(BLOCK_COLUMNS)), np.int64))
+    digest: int = 0
+    seconds: float = 0.0
+
+    def add_ids(self, ids: np.ndarray, weights: np.ndarray) -> None:
+        totals = np.bincount(np.r_[self.ids, ids], np.r_[self.id_counts, weights])
+        self.ids = np.flatnonzero(totals)
+        self.id_counts = totals[self.ids].astype(np.int64)
+
+    def add_documents(self, rows: np.ndarray, documents: int) -> None:
+        """Append documents, given one row each or as the blocks of another tally."""
+        before = self.sums["documents"]
+        blocks = np.zeros((min(before + documents, BLOCKS), len(BLOCK_COLUMNS)), np.int64)
+        blocks[: len(self.blocks)] = self.blocks
+        np.add.at(blocks, (before + np.arange(len(rows))) % BLOCKS, rows)
+        self.blocks = blocks
+        self.sums["documents"] += documents
+
+    def add(self, later: "Tally") -> None:
+        """Take in the tally of the documents that follow."""
+        self.add_documents(later.blocks, later.sums["documents"])
+        self.sums.update({name: count for name, count in later.sums.items() if name != "documents"})
+        self.text += later.text
+        self.decoded += later.decoded
+        self.unknown += later.unknown
+        self.round_trip = loss.worse(self.round_trip, later.round_trip)
+        self.histogram += later.histogram
+        self.words = WordTable(self.words.parts + later.words.parts, self.words.complete and later.words.complete)
+        self.add_ids(later.ids, later.id_counts)
+        self.digest = (self.digest + later.digest) % 2**64
+        self.seconds += later.seconds
+
+    def counts(self) -> tuple[dict[str, int | None], Counter[str]]:
+        """Every count by name, None where it cannot be known, and the characters that were lost."""
+        has_spans = "word_pieces" in self.sums
+        from_characters, lost = loss.count_loss(self.text, self.decoded, self.unknown if has_spans else None)
+        counts: dict[str, int | None] = {**dict.fromkeys(COUNT_NAMES), **self.sums, **from_characters}
+        counts["distinct_ids"] = len(self.ids)
+        if has_spans:
+            counts["max_pieces"] = max(self.histogram, default=0)
+        if has_spans and self.words.complete:
+            self.words.merge_parts()
+            counts["types"] = len(self.words)
+            counts["single_types"] = int(np.count_nonzero(self.words.parts[0]["single"].to_numpy()))
+        return counts, lost
+
+
+def digest(documents: list[str]) -> int:
+    """A hash that adds up, so that it is the same whatever the file format or the sharding."""
+    hashes = (hashlib.blake2b(document.encode(), digest_size=8).digest() for document in documents)
+    return sum(map(int.from_bytes, hashes)) % 2**64
+
+
+COUNT_NAMES = (
+    *("documents", "chars", "bytes", "content_chars", "surrogates_replaced", "letters", "unspaced_letters"),
+    *("tokens", "unk_tokens", "blank_tokens", "fragment_tokens", "special_tokens", "spanning_tokens", "distinct_ids"),
+    *("words", "scored_words", "word_pieces", "single_words", "damaged_words", "continued_words", "zero_token_words"),
+    *("types", "single_types", "max_pieces", "grapheme_clusters", "split_graphemes"),
+    *("lost_chars", "unk_chars", "dropped_chars", "invisible_lost", "indent_chars", "indent_lost", "line_breaks_lost"),
+    *("decoded_words", "marks", "marks_kept"),
+    *("arabic_chars", "arabic_words", "arabic_tokens", "diacritics", "diacritics_kept", "undiacritised_tokens"),
+)

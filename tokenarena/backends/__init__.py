@@ -1,0 +1,126 @@
+"""Files to back ends. Each format's library is imported only when that format is met."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from tokenarena.backends.base import Backend
+from tokenarena.backends.folder import Companions, main_file
+from tokenarena.backends.sniff import Format, read_source, sniff
+from tokenarena.errors import TokenArenaError, TokenizerError, contained, first_line
+
+OPTIONS = ("file", "lowercase", "prefix_space", "pattern")
+_APPLICABLE = {
+    "vocab.txt": {"lowercase"},
+    "vocab.json": {"pattern", "prefix_space"},
+    "ranks": {"pattern"},
+    "gguf": {"pattern"},
+}
+# The classes that use a bare vocabulary file as it is. Any other may shift ids or change the text first.
+_PLAIN_FAMILIES = {
+    "sentencepiece": {"llama", "mistral", "gemma", "t5", "mt5"},
+    "vocab.txt": {"bert", "distilbert", "electra", "mobilebert"},
+    "vocab.json": {"gpt2", "roberta", "bart"},
+}
+
+
+def open_path(path: Path, options: dict[str, str]) -> Backend:
+    """Load a tokenizer file, or the tokenizer in a folder."""
+    with contained("It cannot be loaded"):
+        if not path.is_dir():
+            return _open_file(path, options)
+        file, companions = _file_in(path, options.get("file")), Companions.read(path)
+        if file is None and companions.family is None:
+            raise TokenizerError("There is no tokenizer in it. Give a folder or repo with tokenizer.json or the like.")
+        if file is None or (not options and _needs_its_class(sniff(file), companions)):
+            from tokenarena.backends import transformers_class
+
+            return transformers_class.load(path, companions)
+        return _open_file(file, options)
+
+
+def _needs_its_class(found: Format, companions: Companions) -> bool:
+    if found not in _PLAIN_FAMILIES or companions.family is None:
+        return False
+    adds_words = found == "sentencepiece" and not all(
+        token.get("special") for token in companions.added_tokens.values()
+    )
+    return adds_words or companions.family not in _PLAIN_FAMILIES[found]
+
+
+def _file_in(folder: Path, wanted: str | None) -> Path | None:
+    files = {file.name: file for file in folder.iterdir() if file.is_file()}
+    if wanted:
+        if not (folder / wanted).is_file():
+            raise TokenizerError(f"It has no file {wanted!r}. Check the name after ?file=.")
+        return folder / wanted
+    if name := main_file(files):
+        return files[name]
+    if len(files) == 1 and not any(name.endswith("config.json") for name in files):
+        return next(iter(files.values()))
+    return next((file for found, file in _by_format(folder) if found != "merges"), None)
+
+
+def _by_format(folder: Path) -> list[tuple[Format, Path]]:
+    """The tokenizer files of a small folder, whatever they are called."""
+    found = []
+    for file in sorted(folder.iterdir())[:20]:
+        with suppress(TokenArenaError, OSError):
+            found.append((sniff(file), file))
+    return found
+
+
+def _partner(path: Path, wanted: Format, usual_name: str) -> Path:
+    if path.with_name(usual_name).is_file():
+        return path.with_name(usual_name)
+    partners = [file for found, file in _by_format(path.parent) if found == wanted]
+    if len(partners) != 1:
+        raise TokenizerError(f"It is one half of a vocab.json and merges.txt pair. Put {usual_name} beside it.")
+    return partners[0]
+
+
+def _open_file(path: Path, options: dict[str, str]) -> Backend:
+    found = sniff(path)
+    if found == "merges":
+        path, found = _partner(path, "vocab.json", "vocab.json"), "vocab.json"
+    if unused := options.keys() - _APPLICABLE.get(found, set()) - {"file"}:
+        raise TokenizerError(f"The setting {min(unused)!r} does not apply to a {found} file. Remove it.")
+    if found == "gguf":
+        from tokenarena.backends import gguf_file
+
+        return gguf_file.load(path, options)
+    source, companions = read_source(path), Companions.read(path.parent)
+    if found == "sentencepiece":
+        from tokenarena.backends.sentencepiece_model import SentencePieceBackend
+
+        return SentencePieceBackend(source, companions)
+    if found == "ranks":
+        from tokenarena.backends import rank_file
+
+        return rank_file.load(source, companions, options)
+    if found == "vocab.txt":
+        from tokenarena.backends import vocab_txt
+
+        return vocab_txt.load(source, companions, options)
+    if found == "vocab.json":
+        from tokenarena.backends import vocab_merges
+
+        return vocab_merges.load(source, read_source(_partner(path, "merges", "merges.txt")), companions, options)
+    # A config describes the tokenizer.json beside it, not some other file that was saved in the same folder.
+    return _open_json(found, source, companions if path.name in ("tokenizer.json", "tekken.json") else Companions())
+
+
+def _open_json(found: Format, source: bytes, companions: Companions) -> Backend:
+    try:
+        if found == "tekken":
+            from tokenarena.backends import tekken
+
+            return tekken.load(source, companions)
+        from tokenarena.backends.tokenizer_json import JsonBackend
+
+        return JsonBackend(source, companions)
+    except (TokenArenaError, MemoryError):
+        raise
+    except Exception as error:
+        raise TokenizerError(
+            f"It looks like a {found} file that is cut short or damaged ({first_line(error)}). Download it again."
+        ) from error

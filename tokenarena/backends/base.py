@@ -1,0 +1,186 @@
+"""The one protocol that every tokenizer format implements.
+
+Arguments and results are plain data that can be pickled, so that a back end can run in a child process.
+"""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Literal, NamedTuple
+
+import numpy as np
+import regex
+
+from tokenarena.backends.chat import ChatTemplate
+from tokenarena.errors import TokenizerError
+from tokenarena.utils import is_blank
+
+Kind = Literal["ordinary", "byte", "added", "special", "unknown"]
+Span = tuple[int, int]
+BLANK, FRAGMENT, UNKNOWN, SPECIAL = 1, 2, 4, 8
+_SEEN = 16
+_MOST_IDS = 1 << 24
+
+
+class Entry(NamedTuple):
+    """One vocabulary entry: `piece` as the file spells it, `data` as the bytes it stands for."""
+
+    id: int
+    piece: str
+    data: bytes
+    kind: Kind
+
+
+@dataclass(frozen=True)
+class Info:
+    """What is read from a loaded tokenizer."""
+
+    format: str
+    algorithm: str
+    vocab_size: int
+    content_hash: str
+    pipeline: dict[str, str]
+    special_tokens: dict[str, int] = field(default_factory=dict)
+    unknown_id: int | None = None
+    settings: dict[str, str] = field(default_factory=dict)  # what the file itself does not say
+    guessed: tuple[str, ...] = ()  # the settings that nobody stated
+    no_spans: str | None = None  # why there are no spans
+    continuing_prefix: str = ""
+    byte_based: bool = False
+    baked_in: tuple[str, ...] = ()  # padding, truncation or dropout found in the file and turned off
+    has_decoder: bool = True
+    chat_template: ChatTemplate | None = None
+    memory: int = 0
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """The tokens of several texts, end to end. Text i owns `bounds[i]:bounds[i + 1]`; spans are within each text."""
+
+    ids: np.ndarray
+    bounds: np.ndarray
+    starts: np.ndarray | None = None
+    ends: np.ndarray | None = None
+
+    @classmethod
+    def from_lists(cls, ids: Sequence[Sequence[int]], spans: Iterable[Iterable[Span]] | None = None) -> "Encoding":
+        bounds = np.cumsum([0, *map(len, ids)])
+        flat = np.fromiter(chain.from_iterable(ids), np.int64, bounds[-1])
+        if spans is None:
+            return cls(flat, bounds)
+        edges = np.fromiter(chain.from_iterable(chain.from_iterable(spans)), np.int64, 2 * bounds[-1])
+        return cls(flat, bounds, edges[0::2], edges[1::2])
+
+    def spans(self, first: int = 0, last: int | None = None) -> list[Span] | None:
+        if self.starts is None or self.ends is None:
+            return None
+        return list(zip(self.starts[first:last].tolist(), self.ends[first:last].tolist(), strict=True))
+
+
+class Stages(NamedTuple):
+    """The steps before the model. None marks a step that the back end hides."""
+
+    normalised: str | None
+    pre_tokens: list[Span] | None  # positions in the input
+
+
+class Backend(ABC):
+    """A loaded tokenizer. No method adds special tokens, pads or truncates, unless it says so."""
+
+    info: Info
+
+    @abstractmethod
+    def encode(self, texts: list[str]) -> Encoding:
+        """Ids and spans. A typed special token is plain text."""
+
+    @abstractmethod
+    def decode(self, sequences: list[list[int]]) -> list[str]:
+        """Text for ids that are in the vocabulary, special tokens kept."""
+
+    @abstractmethod
+    def entry(self, token_id: int) -> Entry | None:
+        """None for an id outside the vocabulary."""
+
+    def encode_ids(self, texts: list[str]) -> list[list[int]]:
+        """Ids alone, where that is quicker."""
+        encoding = self.encode(texts)
+        return [ids.tolist() for ids in np.split(encoding.ids, encoding.bounds[1:-1])] if texts else []
+
+    def entries(self, ids: Iterable[int]) -> list[Entry | None]:
+        return [self.entry(token_id) if 0 <= token_id < 2**32 else None for token_id in ids]
+
+    def vocabulary(self) -> list[Entry]:
+        return [entry for entry in self.entries(range(self.info.vocab_size)) if entry]
+
+    def model_input(self, text: str) -> list[int]:
+        """The ids with the special tokens that the model expects around them."""
+        return self.encode_ids([text])[0]
+
+    def stages(self, text: str) -> Stages:
+        return Stages(None, None)
+
+    def encodes_to_itself(self, entries: list[Entry]) -> list[bool]:
+        """For each entry, whether its text alone, with no dummy prefix, becomes that one id."""
+        encoded = self.encode_ids([entry.data.decode() for entry in entries])
+        return [ids == [entry.id] for entry, ids in zip(entries, encoded, strict=True)]
+
+    def keeps_words_apart(self) -> bool:
+        """Whether the structure guarantees that nothing acts across a lone space between two words."""
+        return False
+
+    def tokenizer_json(self) -> str | None:
+        """The tokenizer as a `tokenizer.json`, if it is one."""
+        return None
+
+    def chat(self, text: str) -> tuple[str, list[int]]:
+        """The text as a user message in the chat template, and the ids of that prompt."""
+        if self.info.chat_template is None:
+            raise TokenizerError("This tokenizer has no chat template. Choose the tokenizer of an instruct model.")
+        prompt = self.info.chat_template.render(text)
+        return prompt, self.encode_prompt(prompt)
+
+    def encode_prompt(self, prompt: str) -> list[int]:
+        """Ids with special tokens recognised, as a chat model gets them."""
+        special = self.info.special_tokens
+        parts = regex.split(r"(\L<special>)", prompt, special=list(special)) if special else [prompt]
+        return [i for part in parts for i in ([special[part]] if part in special else self.encode_ids([part])[0])]
+
+    def vocabulary_hash(self) -> str:
+        """Equal for two tokenizers whose ordinary ids stand for the same bytes, whatever their format."""
+        return self._vocabulary_hash
+
+    @cached_property
+    def _vocabulary_hash(self) -> str:
+        ordinary = [(entry.id, entry.data) for entry in self.vocabulary() if entry.kind in ("ordinary", "byte")]
+        return sha256(repr(ordinary).encode())
+
+    @cached_property
+    def _flag_table(self) -> np.ndarray:
+        return np.zeros(_MOST_IDS, np.uint8)  # Pages that are never written take no memory.
+
+    def flags(self, ids: np.ndarray) -> np.ndarray:
+        """The BLANK, FRAGMENT, UNKNOWN and SPECIAL bits of each id."""
+        table = self._flag_table
+        if len(ids) and ids.max() >= len(table):
+            raise TokenizerError(f"It gives the id {ids.max():,}, far beyond any real vocabulary. Check its file.")
+        unseen = np.unique(ids[table[ids] == 0]).tolist()
+        if unseen:
+            table[unseen] = [_flags_of(entry) | _SEEN for entry in self.entries(unseen)]
+        return table[ids]
+
+
+def _flags_of(entry: Entry | None) -> int:
+    if entry is None or entry.kind == "unknown":
+        return UNKNOWN
+    try:
+        blank = is_blank(entry.data.decode())
+    except UnicodeDecodeError:
+        return FRAGMENT
+    return (BLANK if blank else 0) | (SPECIAL if entry.kind == "special" else 0)
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,46 @@
+"""Read the metadata at the start of a GGUF file, and not one byte of the weights.
+
+The `gguf` package's reader builds an array view per string, which takes some forty times as long.
+"""
+
+import struct
+from collections.abc import Callable
+from typing import Any
+
+from tokenarena import config
+from tokenarena.errors import TokenizerError
+
+_SCALARS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}
+_STRING, _ARRAY = 8, 9
+
+
+def read_metadata(read: Callable[[int], bytes]) -> dict[str, Any]:
+    """The keys and values, through the `read` method of a file or a download."""
+    room = config.TOKENIZER_FILE_MB.value * config.MEGABYTE
+
+    def take(size: int) -> bytes:
+        nonlocal room
+        room -= size
+        if room < 0:
+            raise config.TOKENIZER_FILE_MB.exceeded("The GGUF metadata", "If the file is damaged, get it again.")
+        data = read(size)
+        if len(data) < size:
+            raise TokenizerError("It is a GGUF file that ends inside its metadata. Download it again.")
+        return data
+
+    def value(kind: int) -> Any:
+        if kind == _STRING:
+            return take(int.from_bytes(take(8), "little")).decode("utf-8", "replace")
+        if kind != _ARRAY:
+            return scalars(kind, 1)[0]
+        item_kind, count = struct.unpack("<IQ", take(12))
+        return scalars(item_kind, count) if item_kind in _SCALARS else [value(item_kind) for _ in range(count)]
+
+    def scalars(kind: int, count: int) -> tuple[Any, ...]:
+        data = take(count * struct.calcsize(f"<{_SCALARS[kind]}"))
+        return struct.unpack(f"<{count}{_SCALARS[kind]}", data)
+
+    _, version, _, count = struct.unpack("<4sIQQ", take(24))
+    if version not in (2, 3):
+        raise TokenizerError("It is a GGUF file of version 1, or big-endian. Convert it with a current llama.cpp.")
+    return {value(_STRING): value(scalars(4, 1)[0]) for _ in range(count)}

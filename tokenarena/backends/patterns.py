@@ -1,0 +1,45 @@
+"""The split patterns that vocabulary files leave out, by name, and the byte alphabet of byte-level BPE."""
+
+_CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
+_SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
+_UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_LEAD = r"[^\r\n\p{L}\p{N}]?"
+
+
+def _by_letters(digits: str) -> str:
+    return rf"{_CONTRACTION}|{_LEAD}\p{{L}}+|{digits}| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|{_SPACES}"
+
+
+def _by_case(digits: str, ending: str) -> str:
+    words = f"{_LEAD}{_UPPER}*{_LOWER}+{ending}|{_LEAD}{_UPPER}+{_LOWER}*{ending}"
+    return rf"{words}|{digits}| ?[^\s\p{{L}}\p{{N}}]+[\r\n/]*|{_SPACES}"
+
+
+PATTERNS = {
+    "gpt2": r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+",
+    "cl100k": (
+        r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}| ?[^\s\p{L}\p{N}]++[\r\n]*+"
+        r"|\s++\z|\s*[\r\n]|\s+(?!\S)|\s"
+    ),
+    "llama3": _by_letters(r"\p{N}{1,3}"),
+    "qwen2": _by_letters(r"\p{N}"),
+    "o200k": _by_case(r"\p{N}{1,3}", f"{_CONTRACTION}?"),
+    "tekken": _by_case(r"\p{N}", ""),
+}
+
+_AS_THEMSELVES = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+_SHIFTED = [byte for byte in range(256) if byte not in _AS_THEMSELVES]
+_TO_LATIN1 = {256 + index: byte for index, byte in enumerate(_SHIFTED)} | dict.fromkeys(_SHIFTED, 0xFFFD)
+_FROM_LATIN1 = {byte: 256 + index for index, byte in enumerate(_SHIFTED)}
+
+
+def from_byte_alphabet(piece: str) -> bytes:
+    """`Ġa` is b" a". A piece with a character outside the alphabet is its own text, as in the ByteLevel decoder."""
+    try:
+        return piece.translate(_TO_LATIN1).encode("latin-1")
+    except UnicodeEncodeError:
+        return piece.encode()
+
+
+def to_byte_alphabet(data: bytes) -> str:
+    return data.decode("latin-1").translate(_FROM_LATIN1)

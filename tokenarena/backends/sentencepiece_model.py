@@ -1,0 +1,123 @@
+"""SentencePiece models, run by their own library."""
+
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from sentencepiece import SentencePieceProcessor
+from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+from tokenarena.backends import structure
+from tokenarena.backends.base import Backend, Encoding, Entry, Info, Stages, sha256
+from tokenarena.backends.folder import Companions
+from tokenarena.errors import TokenizerError
+
+_ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "WordLevel", 4: "Characters"}
+_CONTROL, _USER_DEFINED = 3, 4
+
+
+class SentencePieceBackend(Backend):
+    def __init__(self, source: bytes, companions: Companions, **facts: Any) -> None:
+        try:
+            model = ModelProto.FromString(source)
+            self._processor = processor = SentencePieceProcessor(model_proto=source)
+        except Exception as error:
+            raise TokenizerError(
+                "It looks like a SentencePiece model that is cut short or damaged. Download it again."
+            ) from error
+        if not model.HasField("normalizer_spec"):  # It is stored last, and a file cut between two fields still parses.
+            raise TokenizerError("It looks like a SentencePiece model that is cut short. Download it again.")
+        self._trainer, normaliser = model.trainer_spec, model.normalizer_spec
+        self._user_defined = {index for index, piece in enumerate(model.pieces) if piece.type == _USER_DEFINED}
+        _refuse_foreign_tokens(companions, processor)
+        algorithm, config = _ALGORITHMS[self._trainer.model_type], companions.config
+        # A model file does not say which special tokens its model expects, so only a config can.
+        self._before = [processor.bos_id()] if config.get("add_bos_token") else []
+        self._after = [processor.eos_id()] if config.get("add_eos_token") else []
+        self.info = Info(
+            **{"format": "SentencePiece", "chat_template": companions.chat_template, **facts},
+            algorithm=algorithm,
+            vocab_size=len(model.pieces),
+            content_hash=sha256(source),
+            pipeline={
+                "Normaliser": normaliser.name + (", extra spaces removed" * normaliser.remove_extra_whitespaces),
+                "Pre-tokenizer": "▁ for each space" + (" and at the start" * normaliser.add_dummy_prefix),
+                "Model": algorithm + (" with byte fallback" * self._trainer.byte_fallback),
+            },
+            special_tokens={piece.piece: index for index, piece in enumerate(model.pieces) if piece.type == _CONTROL},
+            unknown_id=processor.unk_id(),
+            byte_based=self._trainer.byte_fallback,
+            memory=400 * len(model.pieces),
+        )
+
+    def encode(self, texts: list[str]) -> Encoding:
+        encoded = self._processor.encode(texts, return_type="offset_mapping") if texts else []
+        raw = Encoding.from_lists([one["ids"] for one in encoded], (one["offsets"] for one in encoded))
+        assert raw.starts is not None and raw.ends is not None
+        # The dummy prefix and all but the last piece of a character come with no width: they belong to that character.
+        lengths = np.repeat(np.array([len(text) for text in texts], np.int64), np.diff(raw.bounds))
+        starts = np.minimum(raw.starts, lengths - 1)
+        return Encoding(raw.ids, raw.bounds, starts, np.maximum(raw.ends, starts + 1))
+
+    def encode_ids(self, texts: list[str]) -> list[list[int]]:
+        return self._processor.encode(texts) if texts else []
+
+    def decode(self, sequences: list[list[int]]) -> list[str]:
+        control = set(self.info.special_tokens.values())
+        if all(map(control.isdisjoint, sequences)):
+            return [self._processor.decode(ids) for ids in sequences]
+        runs = (
+            [(is_control, list(run)) for is_control, run in groupby(ids, control.__contains__)] for ids in sequences
+        )
+        return ["".join(self._decode_run(*run) for run in sequence) for sequence in runs]
+
+    def _decode_run(self, is_control: bool, ids: list[int]) -> str:
+        """The library leaves control tokens out."""
+        return "".join(self._processor.id_to_piece(ids)) if is_control else self._processor.decode(ids)
+
+    def entry(self, token_id: int) -> Entry | None:
+        if token_id >= self.info.vocab_size:
+            return None
+        piece = self._processor.id_to_piece(token_id)
+        if token_id == self.info.unknown_id:
+            return Entry(token_id, piece, b"", "unknown")
+        if self._processor.is_byte(token_id):
+            return Entry(token_id, piece, bytes.fromhex(piece[3:5]), "byte")
+        if self._processor.is_control(token_id):
+            return Entry(token_id, piece, piece.encode(), "special")
+        data = piece.replace("▁", " ").encode()
+        return Entry(token_id, piece, data, "added" if token_id in self._user_defined else "ordinary")
+
+    def model_input(self, text: str) -> list[int]:
+        return self._before + self._processor.encode(text) + self._after
+
+    def stages(self, text: str) -> Stages:
+        return Stages(self._processor.normalize(text), None)
+
+    def encodes_to_itself(self, entries: list[Entry]) -> list[bool]:
+        encoded = self._without_prefix.encode([entry.data.decode() for entry in entries]) if entries else []
+        return [ids == [entry.id] for entry, ids in zip(entries, encoded, strict=True)]
+
+    @cached_property
+    def _without_prefix(self) -> SentencePieceProcessor:
+        model = ModelProto.FromString(self._processor.serialized_model_proto())
+        model.normalizer_spec.add_dummy_prefix = model.normalizer_spec.remove_extra_whitespaces = False
+        return SentencePieceProcessor(model_proto=model.SerializeToString())
+
+    def keeps_words_apart(self) -> bool:
+        # Unigram adds up rounded scores over the whole text, so earlier words can decide a near tie in a later one.
+        return (
+            self.info.algorithm == "BPE"
+            and not self._trainer.treat_whitespace_as_suffix
+            and self._processor.piece_to_id("▁") != self.info.unknown_id
+            and not structure.crosses_a_space(entry.data for entry in self.vocabulary())
+        )
+
+
+def _refuse_foreign_tokens(companions: Companions, processor: SentencePieceProcessor) -> None:
+    for token in companions.added_tokens.values():
+        if not token.get("special") and processor.piece_to_id(token["content"]) == processor.unk_id():
+            raise TokenizerError(
+                f"The config beside it adds {token['content']!r}, which the model file lacks. Give the whole folder."
+            )

@@ -1,0 +1,19 @@
+"""OpenAI's encodings by name. tiktoken downloads and caches their files."""
+
+from tiktoken_ext.openai_public import ENCODING_CONSTRUCTORS
+
+from tokenarena.backends.base import Backend
+from tokenarena.backends.ranks import RanksBackend
+from tokenarena.errors import TokenizerError
+
+
+def load(name: str) -> Backend:
+    if name not in ENCODING_CONSTRUCTORS:
+        raise TokenizerError(f"tiktoken has no encoding {name!r}. Choose one of {', '.join(ENCODING_CONSTRUCTORS)}.")
+    try:
+        parts = ENCODING_CONSTRUCTORS[name]()
+    except OSError as error:
+        raise TokenizerError(
+            "OpenAI's download server cannot be reached. Check the network, or fill TIKTOKEN_CACHE_DIR on another machine."
+        ) from error
+    return RanksBackend(parts["mergeable_ranks"], parts["pat_str"], parts["special_tokens"], format="tiktoken")

@@ -1,0 +1,204 @@
+"""`tokenizer.json`, run by the `tokenizers` library. Formats that are rebuilt for that library end here too."""
+
+import json
+from functools import cached_property
+from itertools import takewhile
+from typing import Any
+
+import regex
+from tokenizers import AddedToken, Tokenizer
+
+from tokenarena.backends import structure
+from tokenarena.backends.base import Backend, Encoding, Entry, Info, Span, Stages, sha256
+from tokenarena.backends.folder import Companions
+from tokenarena.backends.patterns import from_byte_alphabet
+
+_BYTE_PIECE = regex.compile(r"<0x([0-9A-Fa-f]{2})>")
+_MEMORY_PER_ENTRY = {"Unigram": 1300, "BPE": 600}
+
+
+class JsonBackend(Backend):
+    def __init__(self, source: bytes, companions: Companions, **facts: Any) -> None:
+        """`facts` are the Info fields that only the caller knows, such as the format it was rebuilt from."""
+        self._tokenizer = tokenizer = Tokenizer.from_buffer(source)
+        _add_missing(tokenizer, companions.added_tokens)
+        model = tokenizer.model
+        baked_in = _turn_off_baked_settings(tokenizer)
+        self._post_processor, tokenizer.post_processor = tokenizer.post_processor, None
+        tokenizer.encode_special_tokens = True
+
+        self._added = tokenizer.get_added_tokens_decoder()
+        self._normalisers, self._pre_tokenizers = _steps(tokenizer.normalizer), _steps(tokenizer.pre_tokenizer)
+        self._decoders = _steps(tokenizer.decoder)
+        self._byte_level = any(step["type"] == "ByteLevel" for step in self._normalisers + self._pre_tokenizers)
+        # The bindings hide these two fields of a Unigram model. Inside a JSON string the quotes would be escaped.
+        self._byte_fallback = regex.search(rb'"byte_fallback"\s*:\s*true', source) is not None
+        unigram_unknown = regex.search(rb'"unk_id"\s*:\s*(\d+)', source)
+        unknown = getattr(model, "unk_token", None)
+        self._suffix = getattr(model, "end_of_word_suffix", None) or ""
+
+        algorithm, size = type(model).__name__, tokenizer.get_vocab_size(with_added_tokens=False)
+        size += sum(model.id_to_token(token_id) is None for token_id in self._added)
+        self.info = Info(
+            **{"format": "tokenizer.json", "chat_template": companions.chat_template, **facts},
+            algorithm="Byte-level BPE" if self._byte_level and algorithm == "BPE" else algorithm,
+            vocab_size=size,
+            content_hash=sha256(source),
+            pipeline={
+                "Normaliser": _describe(self._normalisers),
+                "Pre-tokenizer": _describe(self._pre_tokenizers),
+                "Model": algorithm + (" with byte fallback" if self._byte_fallback else ""),
+                "Post-processor": _describe(_steps(self._post_processor)),
+                "Decoder": _describe(self._decoders),
+            },
+            special_tokens={token.content: token_id for token_id, token in self._added.items() if token.special},
+            unknown_id=int(unigram_unknown[1]) if unigram_unknown else model.token_to_id(unknown) if unknown else None,
+            continuing_prefix=getattr(model, "continuing_subword_prefix", None) or "",
+            byte_based=self._byte_level or self._byte_fallback,
+            baked_in=baked_in,
+            has_decoder=tokenizer.decoder is not None,
+            memory=size * _MEMORY_PER_ENTRY.get(algorithm, 400),
+        )
+
+    def encode(self, texts: list[str]) -> Encoding:
+        encodings = self._tokenizer.encode_batch(texts, add_special_tokens=False)  # Unlike encode, it frees the GIL.
+        return Encoding.from_lists([encoding.ids for encoding in encodings], map(self._spans, texts, encodings))
+
+    def _spans(self, text: str, encoding: Any) -> list[Span]:
+        """The library shifts every offset when the normaliser deletes the first characters of a text."""
+        normaliser = self._tokenizer.normalizer
+        deleted = len(list(takewhile(lambda char: not normaliser.normalize_str(char), text))) if normaliser else 0
+        if deleted:
+            rest = self._tokenizer.encode_batch([text[deleted:]], add_special_tokens=False)[0]
+            if rest.ids == encoding.ids:
+                return [(start + deleted, end + deleted) for start, end in rest.offsets]
+        return encoding.offsets
+
+    def encode_ids(self, texts: list[str]) -> list[list[int]]:
+        return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+
+    def decode(self, sequences: list[list[int]]) -> list[str]:
+        return self._tokenizer.decode_batch(sequences, skip_special_tokens=False)
+
+    def entry(self, token_id: int) -> Entry | None:
+        piece = self._tokenizer.id_to_token(token_id)
+        if piece is None:
+            return None
+        if token_id == self.info.unknown_id:
+            return Entry(token_id, piece, b"", "unknown")
+        if added := self._added.get(token_id):
+            return Entry(token_id, piece, added.content.encode(), "special" if added.special else "added")
+        if self._byte_fallback and (byte := _BYTE_PIECE.fullmatch(piece)):
+            return Entry(token_id, piece, bytes.fromhex(byte[1]), "byte")
+        bare = (piece.removeprefix(self.info.continuing_prefix) or piece).removesuffix(self._suffix)
+        data = from_byte_alphabet(bare) if self._byte_level else bare.replace("▁", " ").encode()
+        return Entry(token_id, piece, data, "ordinary")
+
+    def vocabulary(self) -> list[Entry]:
+        listed = super().vocabulary()
+        if len(listed) == self.info.vocab_size:
+            return listed
+        return [entry for entry in self.entries(sorted(self._tokenizer.get_vocab().values())) if entry]  # ids with gaps
+
+    def model_input(self, text: str) -> list[int]:
+        encoding = self._tokenizer.encode_batch([text], add_special_tokens=False)[0]
+        return (self._post_processor.process(encoding) if self._post_processor else encoding).ids
+
+    def stages(self, text: str) -> Stages:
+        from tokenizers import PreTokenizedString
+
+        normaliser, pre_tokenizer = self._tokenizer.normalizer, self._tokenizer.pre_tokenizer
+        pieces = PreTokenizedString(text)
+        if normaliser:
+            pieces.normalize(normaliser.normalize)
+        if pre_tokenizer:
+            pre_tokenizer.pre_tokenize(pieces)
+        spans = [span for _, span, _ in pieces.get_splits(offset_referential="original", offset_type="char")]
+        return Stages(normaliser.normalize_str(text) if normaliser else text, spans)
+
+    def encodes_to_itself(self, entries: list[Entry]) -> list[bool]:
+        if self._adds_a_prefix():
+            tokenize = self._tokenizer.model.tokenize
+            return [[token.id for token in tokenize(entry.piece)] == [entry.id] for entry in entries]
+        return super().encodes_to_itself(entries)
+
+    def _adds_a_prefix(self) -> bool:
+        steps = self._normalisers + self._pre_tokenizers
+        return any(step["type"] in ("Metaspace", "Prepend") or step.get("add_prefix_space") for step in steps)
+
+    def keeps_words_apart(self) -> bool:
+        added = [token for token in self._added.values() if not token.special]
+        if not structure.steps_are_local(self._normalisers, self._pre_tokenizers, self._decoders, added):
+            return False
+        patterns = [next(iter(step["pattern"].values())) for step in self._pre_tokenizers if step["type"] == "Split"]
+        if patterns and not structure.pattern_cuts_before_spaces("|".join(patterns), self._cuts):
+            return False
+        if any(map(structure.always_splits_at_spaces, self._pre_tokenizers)):
+            return True
+        model = self._tokenizer.model
+        plain_bpe = type(model).__name__ == "BPE" and not (self._suffix or self.info.continuing_prefix)
+        if not patterns and not (plain_bpe and not model.ignore_merges and self._knows_the_space()):
+            return False
+        return not structure.crosses_a_space(entry.data for entry in self.vocabulary())
+
+    def _knows_the_space(self) -> bool:
+        return self._tokenizer.token_to_id("Ġ" if self._byte_level else "▁") is not None
+
+    def _cuts(self, text: str) -> list[int]:
+        return [edge for span in self.stages(text).pre_tokens or [] for edge in span]
+
+    def encode_prompt(self, prompt: str) -> list[int]:
+        return self._prompt_tokenizer.encode_batch_fast([prompt], add_special_tokens=False)[0].ids
+
+    @cached_property
+    def _prompt_tokenizer(self) -> Tokenizer:
+        """A twin that recognises special tokens. Flipping the switch on the shared one would race with other threads."""
+        twin = Tokenizer(self._tokenizer.model)
+        twin.normalizer, twin.pre_tokenizer = self._tokenizer.normalizer, self._tokenizer.pre_tokenizer
+        twin.add_tokens([token for _, token in sorted(self._added.items())])
+        return twin
+
+    def tokenizer_json(self) -> str:
+        whole = Tokenizer.from_str(self._tokenizer.to_str())
+        whole.post_processor = self._post_processor
+        return whole.to_str()
+
+
+def _add_missing(tokenizer: Tokenizer, declared: dict[int, dict[str, Any]]) -> None:
+    """Add the tokens that only `tokenizer_config.json` or `added_tokens.json` declares."""
+    present = {token.content for token in tokenizer.get_added_tokens_decoder().values()}
+    switches = ("single_word", "lstrip", "rstrip", "normalized", "special")
+    missing = [token for _, token in sorted(declared.items()) if token["content"] not in present]
+    if missing:
+        tokenizer.add_tokens(
+            [AddedToken(token["content"], **{key: token[key] for key in switches if key in token}) for token in missing]
+        )
+
+
+def _turn_off_baked_settings(tokenizer: Tokenizer) -> tuple[str, ...]:
+    found = []
+    if tokenizer.truncation:
+        found.append(f"truncation to {tokenizer.truncation['max_length']:,} tokens")
+        tokenizer.no_truncation()
+    if tokenizer.padding:
+        found.append(f"padding to {tokenizer.padding['length'] or 'the longest text'}")
+        tokenizer.no_padding()
+    if getattr(tokenizer.model, "dropout", None):
+        found.append(f"BPE dropout of {tokenizer.model.dropout:.2g}")
+        tokenizer.model.dropout = None
+    return tuple(found)
+
+
+def _steps(component: Any) -> list[structure.Step]:
+    return [] if component is None else flatten_steps(json.loads(component.__getstate__()))
+
+
+def flatten_steps(step: structure.Step) -> list[structure.Step]:
+    if step["type"] != "Sequence":
+        return [step]
+    children = next(value for value in step.values() if isinstance(value, list))
+    return [leaf for child in children for leaf in flatten_steps(child)]
+
+
+def _describe(steps: list[structure.Step]) -> str:
+    return " → ".join(step["type"] + (" (lower-casing)" if step.get("lowercase") else "") for step in steps) or "none"

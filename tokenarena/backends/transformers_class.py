@@ -1,0 +1,83 @@
+"""Tokenizers whose ids only a transformers class defines, and objects that users pass in. Remote code never runs."""
+
+from pathlib import Path
+from typing import Any
+
+from tokenarena.backends.base import Backend, Encoding, Entry, Info, sha256
+from tokenarena.backends.folder import Companions, chat_template
+from tokenarena.backends.tokenizer_json import JsonBackend
+from tokenarena.errors import TokenizerError, first_line
+
+
+def load(folder: Path, companions: Companions) -> Backend:
+    if "auto_map" in companions.config:
+        raise TokenizerError("Its ids are defined by code in the repo, which is never run. Use a tokenizer.json of it.")
+    from transformers import AutoTokenizer
+
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False, local_files_only=True)
+    except Exception as error:
+        reason = first_line(error).replace(str(folder), "the folder")
+        raise TokenizerError(f"transformers cannot load it ({reason}). Use a tokenizer.json of it.") from error
+    if set(tokenizer.get_vocab()) <= set(tokenizer.all_special_tokens) | {"▁"}:  # built from defaults, not from a file
+        raise TokenizerError("It has a config but no vocabulary file. Give the repo or folder with the tokenizer.")
+    return from_object(tokenizer)
+
+
+def from_object(tokenizer: Any) -> Backend:
+    """A back end for a `tokenizers` or `transformers` object. The object is never changed."""
+    if hasattr(tokenizer, "to_str"):
+        return JsonBackend(tokenizer.to_str().encode(), Companions())
+    named = {key: token for key, token in tokenizer.special_tokens_map.items() if isinstance(token, str)}
+    companions = Companions(chat_template=chat_template(tokenizer.chat_template, named))
+    if hasattr(tokenizer, "backend_tokenizer"):
+        return JsonBackend(tokenizer.backend_tokenizer.to_str().encode(), companions, format="transformers")
+    return ClassBackend(tokenizer, companions)
+
+
+class ClassBackend(Backend):
+    """A tokenizer written in Python. It gives ids and no spans."""
+
+    def __init__(self, tokenizer: Any, companions: Companions) -> None:
+        self._tokenizer, name = tokenizer, type(tokenizer).__name__
+        self._pieces = {token_id: piece for piece, token_id in tokenizer.get_vocab().items()}
+        self._special = set(tokenizer.all_special_ids)
+        self.info = Info(
+            format="transformers",
+            algorithm=name.removesuffix("Tokenizer"),
+            vocab_size=max(self._pieces) + 1,
+            content_hash=sha256(repr((name, sorted(self._pieces.items()))).encode()),
+            pipeline={"Model": name},
+            special_tokens=dict(zip(tokenizer.all_special_tokens, tokenizer.all_special_ids, strict=False)),
+            unknown_id=tokenizer.unk_token_id,
+            no_spans=f"{name} gives no token positions",
+            byte_based=name == "ByT5Tokenizer",
+            chat_template=companions.chat_template,
+            memory=400 * len(self._pieces),
+        )
+
+    def encode(self, texts: list[str]) -> Encoding:
+        return Encoding.from_lists([self._ids(text, add_special_tokens=False) for text in texts])
+
+    def model_input(self, text: str) -> list[int]:
+        return self._ids(text, add_special_tokens=True)
+
+    def _ids(self, text: str, *, add_special_tokens: bool) -> list[int]:
+        return self._tokenizer.encode(
+            text, add_special_tokens=add_special_tokens, split_special_tokens=True, verbose=False
+        )
+
+    def decode(self, sequences: list[list[int]]) -> list[str]:
+        return [self._tokenizer.decode(ids, clean_up_tokenization_spaces=False) for ids in sequences]
+
+    def entry(self, token_id: int) -> Entry | None:
+        piece = self._pieces.get(token_id)
+        if piece is None:
+            return None
+        if token_id == self.info.unknown_id:
+            return Entry(token_id, piece, b"", "unknown")
+        if token_id in self._special:
+            return Entry(token_id, piece, piece.encode(), "special")
+        if self.info.byte_based and len(piece) == 1:
+            return Entry(token_id, piece, piece.encode("latin-1"), "ordinary")
+        return Entry(token_id, piece, piece.replace("▁", " ").encode("utf-8", "replace"), "ordinary")

@@ -1,0 +1,61 @@
+"""GPT-2's pair of `vocab.json` and `merges.txt`. The pre-tokenizer is in neither."""
+
+import json
+
+import regex
+from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, processors
+
+from tokenarena.backends.base import Backend
+from tokenarena.backends.folder import Companions
+from tokenarena.backends.patterns import PATTERNS
+from tokenarena.backends.tokenizer_json import JsonBackend
+from tokenarena.errors import TokenizerError
+
+_USUAL_SPECIAL = regex.compile(r"<\|.+\|>|</?s>|<(?:unk|pad|mask)>")
+
+
+def load(vocab_source: bytes, merges_source: bytes, companions: Companions, options: dict[str, str]) -> Backend:
+    vocab = json.loads(vocab_source)
+    if "Ġ" not in vocab or any(piece.endswith("</w>") for piece in vocab):
+        raise TokenizerError("This vocab.json is not GPT-2's kind of byte-level BPE. Give the model's tokenizer.json.")
+    lines = [line.decode() for line in merges_source.splitlines() if line and not line.startswith(b"#version")]
+    merges = [tuple(line.split()) for line in lines]
+    made = {"".join(merge) for merge in merges}
+    unmade = [piece for piece in vocab if len(piece) > 1 and piece not in made]
+    if any(len(merge) != 2 for merge in merges) or not made <= vocab.keys() or len(unmade) > max(300, len(vocab) // 20):
+        raise TokenizerError("merges.txt is cut short, or belongs to another vocab.json. Download both again.")
+    pattern = options.get("pattern", "gpt2")
+    stated_prefix = options["prefix_space"] == "true" if "prefix_space" in options else None
+    prefix_space = bool(companions.config.get("add_prefix_space")) if stated_prefix is None else stated_prefix
+    if prefix_space and pattern != "gpt2":
+        raise TokenizerError("A prefix space goes only with ?pattern=gpt2. Give the model's tokenizer.json.")
+    tokenizer = byte_level_bpe(vocab, merges, PATTERNS.get(pattern, pattern), prefix_space=prefix_space)
+    tokenizer.add_special_tokens([piece for piece in unmade if _USUAL_SPECIAL.fullmatch(piece)])
+    if companions.family in ("roberta", "bart"):
+        tokenizer.post_processor = processors.RobertaProcessing(("</s>", vocab["</s>"]), ("<s>", vocab["<s>"]))
+    return JsonBackend(
+        tokenizer.to_str().encode(),
+        companions,
+        format="vocab.json + merges.txt",
+        settings={"pattern": pattern, "prefix_space": str(prefix_space).lower()},
+        guessed=() if "pattern" in options else ("pattern",),
+    )
+
+
+def byte_level_bpe(
+    vocab: dict[str, int],
+    merges: list[tuple[str, ...]],
+    pattern: str,
+    *,
+    prefix_space: bool = False,
+    single_digits: bool = False,
+    ignore_merges: bool = False,
+) -> Tokenizer:
+    tokenizer = Tokenizer(models.BPE(vocab, merges, ignore_merges=ignore_merges))
+    built_in = pattern == PATTERNS["gpt2"]
+    steps = [pre_tokenizers.Digits(individual_digits=True)] if single_digits else []
+    steps += [] if built_in else [pre_tokenizers.Split(Regex(pattern), "isolated")]
+    steps += [pre_tokenizers.ByteLevel(add_prefix_space=prefix_space, use_regex=built_in)]
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(steps)
+    tokenizer.decoder = decoders.ByteLevel()
+    return tokenizer

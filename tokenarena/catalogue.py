@@ -1,0 +1,42 @@
+"""The tokenizers known by name, and the sample texts. Both are data files beside this one."""
+
+import tomllib
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str
+    source: str  # a Hub id, `tiktoken:NAME` or a built-in name
+    maker: str
+    group: str
+    description: str
+    gated: bool = False
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads(files("tokenarena").joinpath(name).read_text("utf-8"))
+
+
+_content = _read("catalogue.toml")
+LISTINGS = [
+    Listing(name, group=group, **fields)
+    for group, members in _content["groups"].items()
+    for name, fields in members.items()
+]
+SETS: dict[str, list[str]] = _content["sets"]
+DEFAULT_SET = SETS["Default"]
+SAMPLES: dict[str, str] = _read("samples.toml")
+
+_BY_ALIAS = {
+    alias.casefold(): listing
+    for listing in LISTINGS
+    for alias in (listing.name, listing.source, listing.source.rpartition("/")[2])
+}
+
+
+def find(name: str) -> Listing | None:
+    """The listing with this name, Hub id or repo name, in any letter case."""
+    return _BY_ALIAS.get(name.casefold())

@@ -1,0 +1,142 @@
+"""Names to loaded tokenizers."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tokenarena import catalogue, config
+from tokenarena.backends import open_path
+from tokenarena.backends.base import Backend
+from tokenarena.backends.baselines import BASELINES
+from tokenarena.errors import TokenArenaError, TokenizerError, contained
+from tokenarena.processes import within
+from tokenarena.tokenizer_manager.load_cache import LoadCache
+from tokenarena.tokenizer_manager.sources import Reference, Source, resolve
+from tokenarena.utils import replace_surrogates
+
+# A name, a path, a Reference, or a `tokenizers` or `transformers` object.
+TokenizerLike = Any
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """A loaded tokenizer under the name that the user gave it."""
+
+    name: str
+    backend: Backend
+    listing: catalogue.Listing | None = None
+    commit: str | None = None
+
+    @property
+    def stamp(self) -> str:
+        """The name, version and settings, as the signature shows them."""
+        info = self.backend.info
+        settings = [f"{key}={value}{'(guess)' * (key in info.guessed)}" for key, value in info.settings.items()]
+        version = self.commit[:12] if self.commit else info.content_hash[:12]
+        return ";".join([f"{self.name.partition('?')[0]}@{version}", *settings])
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A tokenizer that could not be loaded or run."""
+
+    name: str
+    reason: str
+
+
+class _Loaded(NamedTuple):
+    backend: Backend
+    commit: str | None = None
+
+
+@cache
+def _shared() -> LoadCache[_Loaded]:
+    return LoadCache(config.CACHE_MB.value * config.MEGABYTE, lambda loaded: loaded.backend.info.memory)
+
+
+def name_of(tokenizer: TokenizerLike) -> str:
+    if isinstance(tokenizer, str | os.PathLike):
+        return replace_surrogates(str(tokenizer))[0]
+    if isinstance(tokenizer, Reference | Tokenizer):
+        return replace_surrogates(tokenizer.name)[0]
+    return getattr(tokenizer, "name_or_path", "") or type(tokenizer).__name__
+
+
+def try_load(tokenizer: TokenizerLike, name: str | None = None) -> Tokenizer | Failure:
+    name = name or name_of(tokenizer)
+    if isinstance(tokenizer, Tokenizer):
+        return tokenizer
+    try:
+        with contained("It cannot be loaded"):
+            if isinstance(tokenizer, os.PathLike):
+                tokenizer = str(Path(tokenizer).absolute())
+            if isinstance(tokenizer, str | Reference):
+                source = resolve(Reference(tokenizer) if isinstance(tokenizer, str) else tokenizer)
+                backend, commit = _shared().get(source, lambda: _open(source))
+                return Tokenizer(name, backend, source.listing, commit)
+            return Tokenizer(name, _from_object(tokenizer))
+    except TokenArenaError as error:
+        return Failure(name, str(error))
+
+
+def load(tokenizer: TokenizerLike) -> Tokenizer:
+    loaded = try_load(tokenizer)
+    if isinstance(loaded, Failure):
+        raise TokenizerError(f"{loaded.name}: {loaded.reason}")
+    return loaded
+
+
+def distinct(tokenizers: Sequence[TokenizerLike]) -> dict[str, TokenizerLike]:
+    """The tokenizers by name. A repeated name counts once; different objects of one name are numbered."""
+    if isinstance(tokenizers, str | os.PathLike):
+        tokenizers = [tokenizers]
+    config.TOKENIZERS.check(len(tokenizers), "The selection", "Choose fewer.")
+    named: dict[str, TokenizerLike] = {}
+    for tokenizer in tokenizers:
+        name, number = name_of(tokenizer), 1
+        while name in named and named[name] != tokenizer:
+            number += 1
+            name = f"{name_of(tokenizer)} ({number})"
+        named[name] = tokenizer
+    return named
+
+
+def load_all(tokenizers: Sequence[TokenizerLike]) -> list[Tokenizer | Failure]:
+    named = distinct(tokenizers)
+    with ThreadPoolExecutor(4) as pool:
+        return list(pool.map(try_load, named.values(), named))
+
+
+def _from_object(tokenizer: Any) -> Backend:
+    if not hasattr(tokenizer, "to_str") and not hasattr(tokenizer, "special_tokens_map"):
+        raise TokenizerError("This is no tokenizer. Give a name, a path, or a tokenizers or transformers object.")
+    from tokenarena.backends.transformers_class import from_object
+
+    return from_object(tokenizer)
+
+
+def _open(source: Source) -> _Loaded:
+    if source.kind == "baseline":
+        return _Loaded(BASELINES[source.location]())
+    if source.kind == "tiktoken":
+        from tokenarena.backends import tiktoken_name
+
+        try:
+            return _Loaded(within(config.DOWNLOAD_SECONDS.value, lambda: tiktoken_name.load(source.location)))
+        except TimeoutError:
+            raise config.DOWNLOAD_SECONDS.exceeded("The download", "Check the network and try again.") from None
+    path, commit = Path(source.location), None
+    if source.kind == "hub":
+        from tokenarena.tokenizer_manager import hub
+
+        path = hub.fetch(source)
+        commit = path.name
+    if source.stranger:
+        from tokenarena.backends.isolated import IsolatedBackend
+
+        return _Loaded(IsolatedBackend(path, dict(source.options)), commit)
+    return _Loaded(open_path(path, dict(source.options)), commit)

@@ -1,0 +1,49 @@
+"""Loaded tokenizers, shared by all threads and bounded by memory."""
+
+import threading
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from typing import Generic, TypeVar
+
+from cachetools import LRUCache, TTLCache
+
+from tokenarena.errors import TokenArenaError, TokenizerError
+
+T = TypeVar("T")
+_RETRY_SECONDS = 30
+
+
+class LoadCache(Generic[T]):
+    """One load per key however many ask at once. A failure is remembered briefly, so typing never waits on it twice."""
+
+    def __init__(self, capacity: int, size_of: Callable[[T], int]) -> None:
+        self._loaded: LRUCache[Hashable, T] = LRUCache(capacity, lambda item: min(size_of(item), capacity))
+        self._failed: TTLCache[Hashable, str] = TTLCache(1000, _RETRY_SECONDS)
+        self._loading: dict[Hashable, Future[T]] = {}
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, load: Callable[[], T]) -> T:
+        with self._lock:
+            if key in self._loaded:
+                return self._loaded[key]
+            if (failure := self._failed.get(key)) is not None:
+                raise TokenizerError(failure)
+            underway = self._loading.get(key)
+            if underway is None:
+                mine = self._loading[key] = Future()
+        if underway is not None:
+            return underway.result()
+        try:
+            item = load()
+        except BaseException as error:
+            with self._lock:
+                del self._loading[key]
+                if isinstance(error, TokenArenaError):
+                    self._failed[key] = str(error)
+            mine.set_exception(error)
+            raise
+        with self._lock:
+            del self._loading[key]
+            self._loaded[key] = item
+        mine.set_result(item)
+        return item

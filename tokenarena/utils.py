@@ -1,0 +1,165 @@
+"""Unicode helpers: character classes, folding, and making hidden characters visible."""
+
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+
+import numpy as np
+import regex
+
+_INVISIBLE = r"[[\p{Cc}\p{Default_Ignorable_Code_Point}]--\p{White_Space}]"
+_ARABIC = r"[[\p{L}\p{M}]&&[\u0600-\u06ff\u0750-\u077f\u0870-\u08ff\ufb50-\ufdff\ufe70-\ufeff]]"
+_UNSPACED = r"[\p{L}&&[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]]"
+
+WHITESPACE, INVISIBLE, PUNCTUATION, LETTER, UNSPACED, ARABIC, MARK, DIACRITIC, STEADY, _CLASSIFIED = (
+    1 << bit for bit in range(10)
+)
+DIACRITICS = regex.compile(r"[\u064b-\u0652\u0670]")
+_CLASSES = {
+    WHITESPACE: regex.compile(r"\p{White_Space}"),
+    INVISIBLE: regex.compile(_INVISIBLE, regex.V1),
+    PUNCTUATION: regex.compile(r"\p{P}"),
+    LETTER: regex.compile(r"\p{L}"),
+    UNSPACED: regex.compile(_UNSPACED, regex.V1),
+    ARABIC: regex.compile(_ARABIC, regex.V1),
+    MARK: regex.compile(r"\p{M}"),
+    DIACRITIC: DIACRITICS,
+}
+# A steady character stays a visible, free-standing character under every usual normaliser.
+_STEADY_BASE = r"[[\p{L}\p{N}\p{P}\p{S}]--[\p{DI}\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=Prepend}\u2581\ufffd]]"
+_STEADY = regex.compile(rf"{_STEADY_BASE}(?:{_STEADY_BASE}|\p{{M}})*", regex.V1)
+_IGNORED = regex.compile(r"[\p{White_Space}\p{Cc}\p{Default_Ignorable_Code_Point}]+")
+_SPACES = regex.compile(r"\p{White_Space}+")
+_SURROGATE = regex.compile(r"[\ud800-\udfff]")
+_UNPRINTABLE = regex.compile(r"[[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]--[ ]]", regex.V1)
+GRAPHEME = regex.compile(r"\X")
+
+_class_table = np.zeros(0x110000, np.uint16)
+
+
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+@lru_cache(maxsize=1 << 16)
+def classes_of(char: str) -> int:
+    """The class bits of one character."""
+    found = sum(bit for bit, pattern in _CLASSES.items() if pattern.match(char))
+    steady = _STEADY.fullmatch(char) and _STEADY.fullmatch(unicodedata.normalize("NFKD", char))
+    return found | (STEADY if steady else 0) | _CLASSIFIED
+
+
+def classify(points: np.ndarray) -> np.ndarray:
+    """The class bits of each code point. The table is filled as characters are met, which keeps start-up quick."""
+    classes = _class_table[points]
+    if classes.all():
+        return classes
+    for point in np.flatnonzero(np.bincount(points[classes == 0])).tolist():
+        _class_table[point] = classes_of(chr(point))
+    return _class_table[points]
+
+
+def count_characters(points: np.ndarray, weights: np.ndarray | None = None) -> Counter[str]:
+    totals = np.bincount(points, weights)
+    return Counter({chr(point): int(totals[point]) for point in np.flatnonzero(totals).tolist()})
+
+
+def count_in_class(characters: Counter[str], wanted: int) -> int:
+    return sum(count for char, count in characters.items() if classes_of(char) & wanted)
+
+
+def utf8_lengths(points: np.ndarray) -> np.ndarray:
+    return np.uint8(1) + (points > 0x7F) + (points > 0x7FF) + (points > 0xFFFF)
+
+
+def fold(text: str) -> str:
+    """What remains of a text when case, Unicode form, whitespace and invisibles are set aside.
+
+    >>> fold("Ca fé") == "cafe\\u0301"
+    True
+    """
+    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFD", _IGNORED.sub("", decomposed))
+
+
+def fold_characters(characters: Counter[str]) -> Counter[str]:
+    """The characters of fold(text) from those of the text. Only their order depends on context."""
+    folded: Counter[str] = Counter()
+    for char, count in characters.items():
+        for part in _fold_character(char):
+            folded[part] += count
+    return folded
+
+
+_fold_character = lru_cache(maxsize=1 << 16)(fold)
+
+
+def without_whitespace(text: str) -> str:
+    return _SPACES.sub("", text)
+
+
+def is_blank(text: str) -> bool:
+    return not text or _SPACES.fullmatch(text) is not None
+
+
+def replace_surrogates(text: str) -> tuple[str, int]:
+    """The text with U+FFFD for each surrogate, and their number."""
+    return _SURROGATE.subn("\ufffd", text)
+
+
+def code_point_label(char: str) -> str:
+    return f"U+{ord(char):04X}"
+
+
+def character_name(char: str) -> str:
+    """`U+2019 RIGHT SINGLE QUOTATION MARK`."""
+    controls = {"\t": "TAB", "\n": "LINE FEED", "\r": "CARRIAGE RETURN"}
+    return f"{code_point_label(char)} {controls.get(char) or unicodedata.name(char, '')}".strip()
+
+
+def printable(text: str) -> str:
+    """One line that is safe in a terminal or a table: controls and invisibles are spelled out."""
+    symbols = {"\n": "↵", "\t": "⇥"}
+    return _UNPRINTABLE.sub(lambda found: symbols.get(found[0]) or f"‹{code_point_label(found[0])}›", text)
+
+
+def readable_parts(data: bytes) -> list[tuple[str, bool]]:
+    """A token's bytes as (label, is a code) runs: stray bytes in hex, a lone mark on a dotted circle.
+
+    >>> readable_parts(b" a\\xd9")
+    [('␣a', False), ('D9', True)]
+    """
+    parts: list[tuple[str, bool]] = []
+    for char in data.decode("utf-8", "surrogateescape"):
+        symbol = {" ": "␣", "\n": "↵", "\t": "⇥"}.get(char)
+        follows_text = bool(parts) and not parts[-1][1]
+        if "\udc80" <= char <= "\udcff":
+            parts.append((f"{ord(char) - 0xDC00:02X}", True))
+        elif symbol is None and (_UNPRINTABLE.match(char) or char == "\ufffd"):
+            parts.append((code_point_label(char), True))
+        else:
+            lone_mark = classes_of(char) & MARK and (not follows_text or parts[-1][0][-1] in "␣↵⇥")
+            before = parts.pop()[0] if follows_text else ""
+            parts.append((before + ("◌" if lone_mark else "") + (symbol or char), False))
+    return parts
+
+
+def readable(data: bytes) -> str:
+    return "".join(f"‹{label}›" if is_code else label for label, is_code in readable_parts(data))
+
+
+_SCRIPT_NAMES = (
+    "Latin Arabic Devanagari Han Cyrillic Hangul Hiragana Katakana Greek Hebrew Thai Bengali Tamil Telugu Kannada "
+    "Malayalam Gujarati Gurmukhi Oriya Sinhala Myanmar Khmer Lao Tibetan Georgian Armenian Ethiopic Tifinagh "
+    "Ol_Chiki Thaana Syriac Nko Mongolian Cherokee Canadian_Aboriginal Bopomofo Coptic Yi Common"
+)
+_SCRIPT = regex.compile("|".join(rf"(?P<{name}>\p{{Script={name}}})" for name in _SCRIPT_NAMES.split()))
+
+
+@lru_cache(maxsize=1 << 16)
+def letter_script(char: str) -> str | None:
+    """The script of a letter (`Other` for rare ones), or None for any other character."""
+    if not classes_of(char) & LETTER:
+        return None
+    found = _SCRIPT.match(char)
+    return str(found.lastgroup).replace("_", " ") if found else "Other"
