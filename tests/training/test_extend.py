@@ -1,0 +1,126 @@
+import json
+import shutil
+from importlib.resources import files
+
+import pytest
+from huggingface_hub import hf_hub_download
+from support import flores_devtest, training_lines
+from tokenizers import AddedToken, Tokenizer, models, pre_tokenizers
+
+from tokenarena import catalogue
+from tokenarena.api.training import extend
+from tokenarena.errors import TokenArenaError
+from tokenarena.ui_components import html
+from tokenarena.ui_components.blocks import blocks_of
+
+MISTRAL_MODEL = files("mistral_common") / "data" / "tokenizer.model.v1"
+
+
+def ids(tokenizer, text):
+    return tokenizer.encode(text, add_special_tokens=False).ids
+
+
+def from_hub(repo):
+    return Tokenizer.from_file(hf_hub_download(repo, "tokenizer.json"))
+
+
+def mistral(folder):
+    """SentencePiece-style, with added tokens that its model does not list."""
+    from transformers import LlamaTokenizer
+
+    shutil.copy(MISTRAL_MODEL, folder / "tokenizer.model")
+    tokenizer = LlamaTokenizer.from_pretrained(folder).backend_tokenizer
+    tokenizer.add_tokens([AddedToken("<|tool|>", special=True), AddedToken("<think>")])
+    return tokenizer
+
+
+@pytest.fixture(scope="module", params=["openai-community/gpt2", "FacebookAI/roberta-base", "mistral"])
+def extended(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("extended")
+    old = mistral(folder) if request.param == "mistral" else from_hub(request.param)
+    old.save(str(folder / "old.json"))
+    corpus = training_lines("arb.wikipedia")[:150] + flores_devtest()["amh_Ethi"][:150]
+    report = extend(folder / "old.json", corpus, folder / "new.json", add=600)
+    return old, Tokenizer.from_file(str(folder / "new.json")), report, folder
+
+
+def test_every_old_id_keeps_its_meaning(extended):
+    old, new, report, _ = extended
+    assert old.get_vocab().items() <= new.get_vocab().items()
+    assert sorted(new.get_vocab().values()) == list(range(old.get_vocab_size() + 600))
+    assert (report.added, report.vocab_size) == (600, new.get_vocab_size())
+    assert new.get_added_tokens_decoder() == old.get_added_tokens_decoder()
+    text = "Hello" + "".join(token.content for token in old.get_added_tokens_decoder().values())
+    assert new.encode(text).ids == old.encode(text).ids
+
+
+def test_every_new_token_is_reachable_and_lists_its_old_pieces(extended):
+    old, new, _, folder = extended
+    listed = json.loads((folder / "new.new_tokens.json").read_text("utf-8"))["new_tokens"]
+    assert [token["id"] for token in listed] == list(range(old.get_vocab_size(), new.get_vocab_size()))
+    for token in listed:
+        assert [found.id for found in new.model.tokenize(token["piece"])] == [token["id"]]
+        assert old.decode(token["old_ids"]) == new.decode([token["id"]])
+        assert [old.id_to_token(old_id) for old_id in token["old_ids"]] == token["old_pieces"]
+
+
+def test_no_text_gets_longer_or_changes_and_the_new_languages_shrink(extended):
+    old, new, report, _ = extended
+    for language, lines in flores_devtest().items():
+        before, after = ids(old, lines[-1]), ids(new, lines[-1])
+        assert new.decode(after) == old.decode(before)
+        assert len(after) <= len(before) * (0.7 if language in ("arb_Arab", "amh_Ethi") else 1)
+    english = [report.english[name].counts["tokens"] for name in (report.base, report.tokenizer)]
+    assert english[1] <= english[0]
+    assert not report.notices
+    assert "English sample" in html.render(blocks_of(report))
+
+
+def test_a_hand_worked_example_passes_over_an_unreachable_old_entry(tmp_path):
+    # No merge leads to the old "cd". Learning c+d would give that id a use that the model never saw.
+    old = Tokenizer(models.BPE({"a": 0, "b": 1, "c": 2, "d": 3, "ab": 4, "cd": 5}, [("a", "b")]))
+    old.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    report = extend(old, ["cd cd cd cd abab abab abab ababa ababa"], tmp_path / "t.json", add=5, hold_out=0)
+    assert [(t.id, t.piece, t.old_ids) for t in report.new_tokens] == [(6, "abab", [4, 4]), (7, "ababa", [4, 4, 0])]
+    assert "gained 2 entries, fewer than the 5 asked for" in report.notices[0]
+    assert ids(Tokenizer.from_file(str(tmp_path / "t.json")), "cd ababa") == [2, 3, 7]
+
+
+def test_the_cap_of_gpt2_on_hindi_is_stated(tmp_path):
+    # GPT-2 cuts at every change between letter and mark: क|ि|त|ा|ब, six pre-tokens with the number, in two words.
+    report = extend("GPT-2", [f"किताब {number}" for number in range(20)], tmp_path / "t.json", add=5)
+    assert report.fertility_floor == 3
+    assert "cannot go below 3.00" in report.notices[0]
+
+
+@pytest.mark.parametrize("repo", ["openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
+def test_auto_tokenizer_loads_the_folder_with_the_old_special_tokens(tmp_path, repo):
+    from transformers import AutoTokenizer
+
+    extend(repo, training_lines("arb.wikipedia")[:50], tmp_path / "out", add=100)
+    old, new = AutoTokenizer.from_pretrained(repo), AutoTokenizer.from_pretrained(tmp_path / "out")
+    for role in ("bos_token_id", "eos_token_id", "unk_token_id", "pad_token_id", "chat_template"):
+        assert getattr(new, role) == getattr(old, role)
+    assert len(new) == len(old) + 100
+    saved = Tokenizer.from_file(str(tmp_path / "out" / "tokenizer.json"))
+    for text in catalogue.SAMPLES.values():
+        assert new(text)["input_ids"] == saved.encode(text).ids
+    assert len(json.loads((tmp_path / "out" / "new_tokens.json").read_text("utf-8"))["new_tokens"]) == 100
+
+
+@pytest.mark.parametrize(
+    ("base", "corpus", "add", "message"),
+    [
+        ("BERT", ["text"], 5, "WordPiece tokenizer, and only BPE can be extended"),
+        ("T5", ["text"], 5, "Unigram tokenizer, and only BPE can be extended"),
+        ("bytes", ["text"], 5, "only BPE can be extended"),
+        (str(MISTRAL_MODEL), ["text"], 5, "Give its tokenizer.json"),
+        (Tokenizer(models.BPE({"a": 0}, [], end_of_word_suffix="</w>")), ["a"], 5, "prefix or suffix"),
+        ("GPT-2", [], 5, "has no text"),
+        ("GPT-2", ["text"], 0, "from 1 up"),
+    ],
+)
+def test_what_cannot_be_extended_is_refused(tmp_path, base, corpus, add, message):
+    with pytest.raises(TokenArenaError, match=message):
+        extend(base, corpus, tmp_path / "t.json", add=add)
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,231 @@
+"""The verbs that make a tokenizer: train and extend."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import Path
+
+from tokenarena import catalogue, config, tokenizer_manager
+from tokenarena.analysis import ranking
+from tokenarena.analysis.results import Report
+from tokenarena.api.corpora import benchmark
+from tokenarena.backends.folder import Companions
+from tokenarena.backends.tokenizer_json import JsonBackend
+from tokenarena.corpus import Documents, Reading, Sources
+from tokenarena.errors import TokenArenaError, contained
+from tokenarena.processes import Progress
+from tokenarena.tokenizer_manager import Tokenizer, TokenizerLike
+from tokenarena.training import cleaning, findings, saving
+from tokenarena.training.extension import Base
+from tokenarena.training.holdout import DEFAULT_SHARE, HoldOut
+from tokenarena.training.models import Spec, train_sizes
+from tokenarena.training.recipe import DEFAULT_MIN_FREQUENCY, DEFAULT_VOCAB_SIZE, ROLES, Recipe, check_positive
+from tokenarena.training.results import Extension, SweepPoint, Training
+
+_DOCUMENTS_PER_UPDATE = 500
+
+
+def train(
+    corpus: Sources,
+    output: str | os.PathLike[str],
+    *,
+    vocab_size: int = DEFAULT_VOCAB_SIZE,
+    model: str = "bpe",
+    min_frequency: int = DEFAULT_MIN_FREQUENCY,
+    normalization: str | None = None,
+    clean: Sequence[str] = (),
+    special_tokens: Sequence[str] = (),
+    sweep: Sequence[int] = (),
+    tokenizers: Sequence[TokenizerLike] = (),
+    hold_out: float = DEFAULT_SHARE,
+    name: str | None = None,
+    field: str | None = None,
+    input_format: str | None = None,
+    encoding: str = "utf-8",
+    per_file: bool = False,
+    limit: int | None = None,
+    progress: Progress | None = None,
+) -> Training:
+    """Train a tokenizer, and save it as `output`: a tokenizer.json if that ends in .json, or else a folder.
+
+    The `hold_out` share of the corpus is kept out of training. On it the result is measured beside `tokenizers`, and
+    so are the sizes in `sweep`. `special_tokens` come after the five usual ones. `name` is what the report calls it.
+    """
+    special = tuple(dict.fromkeys([*ROLES.values(), *_several(special_tokens)]))
+    form = normalization.upper() if normalization else None
+    recipe = Recipe(model.lower(), vocab_size, min_frequency, form, _several(clean), special)
+    for size in sweep:
+        recipe.check_size(size)
+    sizes = sorted({vocab_size, *sweep})
+    config.TOKENIZERS.check(len(sizes), "The sweep", "Choose fewer sizes.")
+    if sweep and not hold_out:
+        raise TokenArenaError("A sweep is measured on held-out documents. Hold some out, or leave out the sweep.")
+    reading = Reading(field=field, encoding=encoding, per_file=per_file, limit=limit, kind=input_format)
+    run = _Run(corpus, reading, output, name, hold_out, progress)
+    rivals = _rivals(tokenizers, beside=1)
+
+    specs = train_sizes(recipe, run.documents(), sizes)
+    spec = specs[vocab_size]
+    trained = _loaded(run.name, spec)
+    evaluation = run.evaluate([trained, *rivals])
+    curve = run.evaluate([_loaded(str(size), specs[size]) for size in sizes]) if sweep else None
+    info = trained.backend.info
+    signature = run.signature(
+        [trained],
+        evaluation,
+        model=recipe.model,
+        vocab_size=vocab_size,
+        min_frequency=min_frequency,
+        normalization=form,
+        clean=",".join(recipe.clean) or None,
+    )
+    saving.save(run.output, spec, info, signature)
+    return Training(
+        signature=signature,
+        tokenizer=run.name,
+        algorithm=info.algorithm,
+        requested=vocab_size,
+        vocab_size=info.vocab_size,
+        merges=len(spec["model"]["merges"]) if recipe.model == "bpe" else None,
+        documents=run.split.trained_on,
+        held_out=len(run.split.held_out),
+        evaluation=evaluation,
+        notices=findings.why_smaller(recipe, info.vocab_size) + run.notices(evaluation),
+        special_tokens=info.special_tokens,
+        changes=cleaning.changes(form, recipe.clean),
+        first_merges=findings.first_merges(spec),
+        sweep=_sweep_points(curve) if curve else [],
+    )
+
+
+def extend(
+    tokenizer: TokenizerLike,
+    corpus: Sources,
+    output: str | os.PathLike[str],
+    *,
+    add: int,
+    min_frequency: int = DEFAULT_MIN_FREQUENCY,
+    tokenizers: Sequence[TokenizerLike] = (),
+    hold_out: float = DEFAULT_SHARE,
+    name: str | None = None,
+    field: str | None = None,
+    input_format: str | None = None,
+    encoding: str = "utf-8",
+    per_file: bool = False,
+    limit: int | None = None,
+    progress: Progress | None = None,
+) -> Extension:
+    """Add `add` entries to a BPE tokenizer by continuing its merges on the corpus. Every old id keeps its meaning.
+
+    The old pieces of each new token are written beside the output. The other arguments are those of `train`.
+    """
+    check_positive(add, "The number of entries to add")
+    check_positive(min_frequency, "The minimum frequency")
+    config.VOCAB_SIZE.check(add, "The number of entries to add", "Ask for fewer.")
+    reading = Reading(field=field, encoding=encoding, per_file=per_file, limit=limit, kind=input_format)
+    run = _Run(corpus, reading, output, name, hold_out, progress)
+    listing = saving.new_tokens_path(run.output)
+    saving.check_free(listing)
+    run.report("Loading the tokenizer", None)
+    old = tokenizer_manager.load(tokenizer)
+    rivals = [one for one in _rivals(tokenizers, beside=2) if tokenizer_manager.name_of(one) != old.name]
+
+    with contained(f"{old.name} cannot be extended"):
+        base = Base(old.name, old.backend)
+        additions = base.learn(base.count_words(run.documents()), add, min_frequency)
+        spec = base.extended(additions)
+        new = _loaded(run.name, spec)
+    evaluation = run.evaluate([old, new, *rivals])
+    english = benchmark((files("tokenarena.training") / "english.txt").read_text("utf-8").splitlines(), [old, new])
+    floor, cap = findings.split_cap(base, evaluation[old.name], run.split.held_out) if evaluation else (None, [])
+    new_tokens = findings.new_tokens(new.backend, base.next_id, additions)
+    signature = run.signature([old, new], evaluation, add=add, min_frequency=min_frequency)
+    saving.save(run.output, spec, old.backend.info, signature, [asdict(token) for token in new_tokens])
+    return Extension(
+        signature=signature,
+        tokenizer=run.name,
+        algorithm=new.backend.info.algorithm,
+        requested=add,
+        vocab_size=new.backend.info.vocab_size,
+        merges=len(spec["model"]["merges"]),
+        documents=run.split.trained_on,
+        held_out=len(run.split.held_out),
+        evaluation=evaluation,
+        notices=cap + findings.why_fewer(len(additions), add, min_frequency) + run.notices(evaluation),
+        base=old.name,
+        added=len(additions),
+        english=english,
+        fertility_floor=floor,
+        new_tokens=new_tokens,
+        new_tokens_file=listing.name,
+    )
+
+
+class _Run:
+    """What both verbs do: check the output, read the corpus with some documents held out, and measure on those."""
+
+    def __init__(
+        self,
+        corpus: Sources,
+        reading: Reading,
+        output: str | os.PathLike[str],
+        name: str | None,
+        hold_out: float,
+        progress: Progress | None,
+    ) -> None:
+        self.output = Path(output).expanduser()
+        saving.check_free(self.output)
+        # A folder called `bert` is loaded as `./bert`; the bare name means the catalogue's.
+        self.name = name or "./" * bool(catalogue.find(str(self.output))) + tokenizer_manager.name_of(self.output)
+        self.report = progress or (lambda doing, fraction: None)
+        self._corpus, self._hold_out = Documents(corpus, reading), hold_out
+        self.split = HoldOut(self._corpus, hold_out)
+
+    def documents(self) -> Iterator[str]:
+        for number, document in enumerate(self.split):
+            if number % _DOCUMENTS_PER_UPDATE == 0:
+                self.report("Counting words", self._corpus.fraction)
+            yield document
+        self.report("Learning the vocabulary", None)
+
+    def evaluate(self, tokenizers: list[TokenizerLike]) -> Report | None:
+        if not self.split.held_out:
+            return None
+        self.report("Measuring on the held-out documents", None)
+        return benchmark(self.split.held_out, tokenizers)
+
+    def notices(self, evaluation: Report | None) -> list[str]:
+        if evaluation:
+            return self._corpus.notices + evaluation.notices
+        unmeasured = "No document could be held out, so nothing was measured on this corpus. Give more, shorter lines."
+        return self._corpus.notices + [unmeasured] * bool(self._hold_out)
+
+    def signature(self, made: list[Tokenizer], evaluation: Report | None, **settings: object) -> str:
+        stamps = [one.stamp for one in made] + [one.card.stamp for one in (evaluation.results if evaluation else [])]
+        distinct = filter(None, dict.fromkeys(stamps))
+        return ranking.signature(distinct, **settings, hold_out=self._hold_out, corpus=self.split.stamp)
+
+
+def _several(strings: Sequence[str]) -> tuple[str, ...]:
+    return (strings,) if isinstance(strings, str) else tuple(strings)
+
+
+def _rivals(tokenizers: Sequence[TokenizerLike], beside: int) -> list[TokenizerLike]:
+    """Counted now, so that the limit does not end a run that is all but done."""
+    rivals = list(tokenizer_manager.distinct(tokenizers).values())
+    config.TOKENIZERS.check(len(rivals) + beside, "The selection, with the new tokenizer,", "Choose fewer.")
+    return rivals
+
+
+def _loaded(name: str, spec: Spec) -> Tokenizer:
+    return Tokenizer(name, JsonBackend(saving.as_json(spec).encode(), Companions()))
+
+
+def _sweep_points(curve: Report) -> list[SweepPoint]:
+    """Sizes beyond what the corpus can fill give one point."""
+    by_size = {result.card.vocab_size or 0: result for result in curve.results}
+    return [
+        SweepPoint(size, result.counts["tokens"], result.metrics["fertility"], result.metrics["chars_per_token"])
+        for size, result in sorted(by_size.items())
+    ]

@@ -1,0 +1,44 @@
+from typing import Annotated
+
+import typer
+
+from tokenarena.api import training
+from tokenarena.cli import common
+from tokenarena.cli.train import FormatOption, HoldOutOption, InputFormatOption, MinFrequencyOption, OutputOption
+from tokenarena.training.holdout import DEFAULT_SHARE
+from tokenarena.training.recipe import DEFAULT_MIN_FREQUENCY
+
+
+def extend(
+    tokenizer: common.TokenizerArgument,
+    corpora: common.CorpusArguments,
+    add: Annotated[int, typer.Option(help="The number of new entries.")],
+    output: OutputOption,
+    min_frequency: MinFrequencyOption = DEFAULT_MIN_FREQUENCY,
+    tokenizers: common.TokenizersOption = None,
+    hold_out: HoldOutOption = DEFAULT_SHARE,
+    field: common.FieldOption = None,
+    input_format: InputFormatOption = None,
+    encoding: common.EncodingOption = "utf-8",
+    per_file: common.PerFileOption = False,
+    limit: common.LimitOption = None,
+    format: FormatOption = None,
+) -> None:
+    """Add entries to a BPE tokenizer, keeping every old id."""
+    with common.progress_bar() as progress:
+        result = training.extend(
+            tokenizer,
+            common.locations(corpora),
+            output,
+            add=add,
+            min_frequency=min_frequency,
+            tokenizers=tokenizers or (),
+            hold_out=hold_out,
+            field=field,
+            input_format=input_format,
+            encoding=encoding,
+            per_file=per_file,
+            limit=limit,
+            progress=progress,
+        )
+    common.emit(result, format, None)

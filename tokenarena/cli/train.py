@@ -1,0 +1,72 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tokenarena.api import training
+from tokenarena.cli import common
+from tokenarena.errors import TokenArenaError
+from tokenarena.training import cleaning
+from tokenarena.training.holdout import DEFAULT_SHARE
+from tokenarena.training.recipe import DEFAULT_MIN_FREQUENCY, DEFAULT_VOCAB_SIZE, MODELS
+
+OutputOption = Annotated[
+    Path, typer.Option("--output", "-o", help="NAME.json for a tokenizer.json; any other name for a folder.")
+]
+MinFrequencyOption = Annotated[int, typer.Option(help="Merge only pairs that occur this often.")]
+HoldOutOption = Annotated[float, typer.Option(help="The share of the corpus to measure on, not train on. 0 for none.")]
+InputFormatOption = Annotated[str | None, typer.Option(help="text, jsonl, json, csv, tsv or parquet.")]
+FormatOption = Annotated[common.Format | None, typer.Option("--format", case_sensitive=False, help="Of the report.")]
+_CLEANINGS = ", ".join([*cleaning.PRESETS, *cleaning.STEPS])
+
+
+def train(
+    corpora: common.CorpusArguments,
+    output: OutputOption,
+    vocab_size: Annotated[int, typer.Option(help="Entries, with bytes and special tokens.")] = DEFAULT_VOCAB_SIZE,
+    model: Annotated[str, typer.Option(help=f"One of {', '.join(MODELS)}.")] = "bpe",
+    min_frequency: MinFrequencyOption = DEFAULT_MIN_FREQUENCY,
+    normalization: Annotated[str | None, typer.Option(help=f"One of {', '.join(cleaning.FORMS)}.")] = None,
+    clean: Annotated[list[str] | None, typer.Option(help=f"One of {_CLEANINGS}. Repeat it for more.")] = None,
+    special_tokens: Annotated[
+        list[str] | None, typer.Option("--special-token", help="One more special token. Repeat it for more.")
+    ] = None,
+    sweep: Annotated[str, typer.Option(metavar="N,N,...", help="Measure these vocabulary sizes too.")] = "",
+    tokenizers: common.TokenizersOption = None,
+    hold_out: HoldOutOption = DEFAULT_SHARE,
+    field: common.FieldOption = None,
+    input_format: InputFormatOption = None,
+    encoding: common.EncodingOption = "utf-8",
+    per_file: common.PerFileOption = False,
+    limit: common.LimitOption = None,
+    format: FormatOption = None,
+) -> None:
+    """Train a tokenizer, and measure it beside those given with -t."""
+    with common.progress_bar() as progress:
+        result = training.train(
+            common.locations(corpora),
+            output,
+            vocab_size=vocab_size,
+            model=model,
+            min_frequency=min_frequency,
+            normalization=normalization,
+            clean=clean or (),
+            special_tokens=special_tokens or (),
+            sweep=_sizes(sweep),
+            tokenizers=tokenizers or (),
+            hold_out=hold_out,
+            field=field,
+            input_format=input_format,
+            encoding=encoding,
+            per_file=per_file,
+            limit=limit,
+            progress=progress,
+        )
+    common.emit(result, format, None)
+
+
+def _sizes(typed: str) -> list[int]:
+    try:
+        return [int(size) for size in typed.replace(",", " ").split()]
+    except ValueError:
+        raise TokenArenaError(f"--sweep is {typed!r}. Give whole numbers with commas between: 2000,8000.") from None

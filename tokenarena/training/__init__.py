@@ -1,0 +1,1 @@
+"""Training a new tokenizer, and extending an existing one."""

@@ -1,0 +1,128 @@
+"""Adding entries to a BPE tokenizer by continuing its merges.
+
+Each old token becomes one private character, and the library's trainer learns merges over those. They rank after the
+old merges, so they only ever join old tokens: no id changes its meaning, and no text gets longer.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+import regex
+from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
+from tokenarena.backends.base import Backend
+from tokenarena.errors import TokenizerError
+from tokenarena.training.feeding import run_trainer
+from tokenarena.training.models import Spec
+from tokenarena.training.recipe import WORD
+
+_FIRST_SYMBOL = 0x10000  # From here on no character is a space or a surrogate.
+_SPACED_WORD = regex.compile(f"[▁ ]?{WORD}")
+_COPIES_PER_TEXT = 1_000
+_SPARE_MERGES = 1_000  # to stand in for those that cannot be used
+
+
+class Addition(NamedTuple):
+    piece: str
+    old_ids: list[int]
+    merge: list[str] | None  # None for a character that the base lacked
+
+
+class Base:
+    """A tokenizer that can be extended."""
+
+    def __init__(self, name: str, backend: Backend) -> None:
+        info = backend.info
+        if "BPE" not in info.algorithm:
+            raise TokenizerError(
+                f"{name} is a {info.algorithm} tokenizer, and only BPE can be extended. Choose a BPE, or train anew."
+            )
+        if (source := backend.tokenizer_json()) is None:
+            raise TokenizerError(f"{name} is a {info.format} file, which cannot be extended. Give its tokenizer.json.")
+        self._spec, self._tokenizer = json.loads(source), Tokenizer.from_str(source)
+        model = self._spec["model"]
+        if model["continuing_subword_prefix"] or model["end_of_word_suffix"]:
+            raise TokenizerError(
+                f"{name} marks its pieces with a prefix or suffix, so it cannot be extended. "
+                "Choose a byte-level or SentencePiece-style BPE."
+            )
+        self._byte_level = info.algorithm.startswith("Byte-level")
+        self.splits = self._tokenizer.pre_tokenizer is not None and self._spec["pre_tokenizer"].get("split", True)
+        # The library numbers added tokens after the model's own, unless the model lists them too.
+        self._vocab = model["vocab"] | {token["content"]: token["id"] for token in self._spec["added_tokens"]}
+        self.next_id = max(self._vocab.values(), default=-1) + 1
+
+    def pre_tokens(self, text: str) -> list[str]:
+        """The stretches that no token can reach across."""
+        normaliser, pre_tokenizer = self._tokenizer.normalizer, self._tokenizer.pre_tokenizer
+        text = normaliser.normalize_str(text) if normaliser else text
+        return [piece for piece, _ in pre_tokenizer.pre_tokenize_str(text)] if pre_tokenizer else [text]
+
+    def count_words(self, documents: Iterable[str]) -> Counter[str]:
+        words: Counter[str] = Counter()
+        for document in documents:
+            pieces = self.pre_tokens(document)
+            # A SentencePiece-style file does not split, yet its tokens keep to one word. The new ones should too.
+            words.update(pieces if self._byte_level else _SPACED_WORD.findall("\n".join(pieces)))
+        return words
+
+    def learn(self, words: Counter[str], add: int, min_frequency: int) -> list[Addition]:
+        """Up to `add` new entries, each after those that it is made of."""
+        characters = self._missing_characters(words, min_frequency)[: (add + 1) // 2]  # Leave room for merges.
+        additions = {char: Addition(char, self._old_ids(char), None) for char in characters}
+        known = {*self._vocab, *characters}
+        for left, right in self._merges(words, characters, add + _SPARE_MERGES, min_frequency):
+            piece = left + right
+            # An old entry that no merge leads to may be spelled the same. It must stay out of reach.
+            if len(additions) < add and piece not in known and left in known and right in known:
+                known.add(piece)
+                additions[piece] = Addition(piece, self._old_ids(piece), [left, right])
+        return list(additions.values())
+
+    def extended(self, additions: list[Addition]) -> Spec:
+        model = self._spec["model"]
+        vocab = self._vocab | {new.piece: token_id for token_id, new in enumerate(additions, self.next_id)}
+        merges = model["merges"] + [new.merge for new in additions if new.merge]
+        return self._spec | {"model": model | {"vocab": vocab, "merges": merges}}
+
+    def _old_ids(self, piece: str) -> list[int]:
+        return [token.id for token in self._tokenizer.model.tokenize(piece)]
+
+    def _missing_characters(self, words: Counter[str], min_frequency: int) -> list[str]:
+        """Commonest first. Fallback bytes cannot be merged, so a character needs an entry before it can join others."""
+        missing: Counter[str] = Counter()
+        for word, frequency in words.items():
+            for char in word:
+                if char not in self._vocab:
+                    missing[char] += frequency
+        return [char for char, frequency in missing.most_common() if frequency >= min_frequency]
+
+    def _merges(self, words: Counter[str], characters: list[str], most: int, min_frequency: int) -> list[list[str]]:
+        pieces = [*self._vocab, *characters]
+        symbols = {piece: chr(_FIRST_SYMBOL + place) for place, piece in enumerate(pieces)}
+        learner = Tokenizer(models.BPE())
+        learner.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+        trainer = trainers.BpeTrainer(
+            vocab_size=len(symbols) + most,
+            min_frequency=min_frequency,
+            initial_alphabet=list(symbols.values()),
+            show_progress=False,
+        )
+        run_trainer(learner, trainer, self._spelled(words, symbols))
+        spelling = dict(enumerate(pieces, _FIRST_SYMBOL))
+        return [[side.translate(spelling) for side in pair] for pair in json.loads(learner.to_str())["model"]["merges"]]
+
+    def _spelled(self, words: Counter[str], symbols: dict[str, str]) -> Iterator[str]:
+        """Each word as the symbols of its old tokens, as often as it occurs: the trainer takes no counts."""
+        tokenize, old = self._tokenizer.model.tokenize, self._spec["model"]["vocab"]
+        for word, frequency in words.items():
+            spelled = ""
+            for is_old, run in groupby(word, old.__contains__):
+                pieces = [token.value for token in tokenize("".join(run))] if is_old else run
+                spelled += "".join(symbols.get(piece, " ") for piece in pieces)
+            if len(spelled) > 1:
+                for done in range(0, frequency, _COPIES_PER_TEXT):
+                    yield f"{spelled} " * min(_COPIES_PER_TEXT, frequency - done)

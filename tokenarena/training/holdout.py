@@ -1,0 +1,74 @@
+"""Keeping some documents of a stream out of training, in one pass and in bounded memory."""
+
+import heapq
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import repeat
+
+from tokenarena.errors import TokenArenaError
+
+DEFAULT_SHARE = 0.02
+_MOST_CHARS = 250_000  # Enough for fertility to two decimals; more would only be missed in training.
+
+
+class HoldOut:
+    """Iterate once for the documents to train on; `held_out` then has the rest.
+
+    The documents with the lowest checksums are held out. So the choice is spread over the whole corpus, does not
+    depend on its order, and never leaves a copy of a held-out document in training.
+    """
+
+    def __init__(self, documents: Iterable[str], share: float) -> None:
+        if not 0 <= share <= 0.5:
+            raise TokenArenaError(f"The held-out share is {share}. Give a fraction from 0 to 0.5: 0.02 is 2%.")
+        self._documents, self._share = documents, share
+        self._highest_first: list[tuple[int, str]] = []
+        self._copies: Counter[str] = Counter()
+        self._held_chars = 0
+        self._ceiling = 2**32 if share else 0
+        self._checksums = 0
+        self.documents = 0
+
+    @property
+    def held_out(self) -> list[str]:
+        return list(self._copies.elements())
+
+    @property
+    def trained_on(self) -> int:
+        return self.documents - self._copies.total()
+
+    @property
+    def stamp(self) -> str:
+        """Changes with the content of the corpus."""
+        return f"{self._checksums:x}"
+
+    def __iter__(self) -> Iterator[str]:
+        chars = 0
+        for document in self._documents:
+            checksum = zlib.crc32(document.encode())
+            self.documents += 1
+            self._checksums += checksum
+            chars += len(document)
+            if checksum >= self._ceiling or len(document) > _MOST_CHARS:
+                yield document
+                continue
+            if document not in self._copies:
+                heapq.heappush(self._highest_first, (-checksum, document))
+            self._copies[document] += 1
+            self._held_chars += len(document)
+            while self._held_chars > _MOST_CHARS:
+                yield from self._release()
+        if not self.documents:
+            raise TokenArenaError("The corpus has no text. Give at least one line that is not blank.")
+        while self._held_chars > self._share * chars and len(self._copies) > 1:
+            yield from self._release()
+        if self._held_chars > max(self._share, 0.25) * chars:  # A small corpus spares one document, if it can.
+            yield from self._release()
+
+    def _release(self) -> Iterator[str]:
+        negated, document = heapq.heappop(self._highest_first)
+        self._ceiling = -negated
+        copies = self._copies.pop(document)
+        self._held_chars -= copies * len(document)
+        return repeat(document, copies)

@@ -1,0 +1,109 @@
+"""Training BPE, WordPiece and Unigram from nothing. Each has all 256 bytes, so each gives any text back."""
+
+import json
+import tempfile
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, processors, trainers
+
+from tokenarena.errors import TokenArenaError
+from tokenarena.training import cleaning
+from tokenarena.training.feeding import run_trainer
+from tokenarena.training.recipe import BYTES, LONGEST_RUN, PATTERN, ROLES, Recipe
+
+Spec = dict[str, Any]  # the content of a tokenizer.json
+_UNKNOWN, _START, _END = ROLES["unk_token"], ROLES["bos_token"], ROLES["eos_token"]
+
+
+def train_sizes(recipe: Recipe, documents: Iterable[str], sizes: list[int]) -> dict[int, Spec]:
+    """A tokenizer of each size, from one reading of the documents."""
+    if recipe.model != "unigram":
+        largest = _train_by_merging(recipe, documents, max(sizes))
+        return {size: _cut(largest, size) for size in sizes}
+    # A small Unigram is no part of a larger one. The documents wait on disk, since a stream cannot be read twice.
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as spool:
+
+        def spooled() -> Iterator[str]:
+            for document in documents:
+                print(json.dumps(document, ensure_ascii=False), file=spool)
+                yield document
+
+        trained = {sizes[0]: _train_unigram(recipe, spooled() if sizes[1:] else documents, sizes[0])}
+        for size in sizes[1:]:
+            spool.seek(0)
+            trained[size] = _train_unigram(recipe, map(json.loads, spool), size)
+        return trained
+
+
+def splitter() -> pre_tokenizers.PreTokenizer:
+    return pre_tokenizers.Split(Regex(PATTERN), "isolated")
+
+
+def _untrained(recipe: Recipe, model: models.Model) -> Tokenizer:
+    tokenizer = Tokenizer(model)
+    tokenizer.normalizer = cleaning.normaliser(recipe.normalization, recipe.clean)
+    tokenizer.post_processor = processors.TemplateProcessing(
+        single=f"{_START} $A {_END}",
+        pair=f"{_START} $A {_END} {_START}:1 $B:1 {_END}:1",
+        special_tokens=[(token, recipe.special_tokens.index(token)) for token in (_START, _END)],
+    )
+    return tokenizer
+
+
+def _train_by_merging(recipe: Recipe, documents: Iterable[str], size: int) -> Spec:
+    settings = {
+        "vocab_size": size,
+        "min_frequency": recipe.min_frequency,
+        "special_tokens": list(recipe.special_tokens),
+        "initial_alphabet": pre_tokenizers.ByteLevel.alphabet(),
+        "show_progress": False,
+    }
+    if recipe.model == "bpe":
+        model, trainer = models.BPE(), trainers.BpeTrainer(**settings)
+    else:
+        # The leading space marks the start of a word. A ## prefix could not be told from a typed ##.
+        longest = 1 + 4 * LONGEST_RUN
+        model = models.WordPiece(unk_token=_UNKNOWN, continuing_subword_prefix="", max_input_chars_per_word=longest)
+        trainer = trainers.WordPieceTrainer(continuing_subword_prefix="", **settings)
+    tokenizer = _untrained(recipe, model)
+    to_bytes = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence([splitter(), to_bytes])
+    tokenizer.decoder = decoders.ByteLevel()
+    run_trainer(tokenizer, trainer, documents)
+    return json.loads(tokenizer.to_str())
+
+
+def _cut(spec: Spec, size: int) -> Spec:
+    """Ids follow the order of the merges, so the first `size` are what a shorter run would have learned."""
+    vocab = {piece: token_id for piece, token_id in spec["model"]["vocab"].items() if token_id < size}
+    model = spec["model"] | {"vocab": vocab}
+    if "merges" in model:
+        model["merges"] = [[a, b] for a, b in model["merges"] if a in vocab and b in vocab and a + b in vocab]
+    return spec | {"model": model}
+
+
+def _train_unigram(recipe: Recipe, documents: Iterable[str], size: int) -> Spec:
+    """Pieces are whole characters, which trains much faster than bytes. Other characters fall back to bytes."""
+    tokenizer = _untrained(recipe, models.Unigram())
+    tokenizer.pre_tokenizer = splitter()
+    tokenizer.decoder = decoders.Sequence([decoders.ByteFallback(), decoders.Fuse()])
+    special = list(recipe.special_tokens)
+    trainer = trainers.UnigramTrainer(
+        vocab_size=size - BYTES, special_tokens=special, unk_token=_UNKNOWN, show_progress=False
+    )
+    try:
+        run_trainer(tokenizer, trainer, documents)
+    except TokenArenaError as error:
+        if "not large enough" not in str(error):
+            raise
+        raise TokenArenaError(
+            f"A Unigram vocabulary of {size:,} is smaller than the alphabet: {recipe.fixed_entries} bytes and special "
+            "tokens, and every character of the corpus. Ask for more entries, or train BPE."
+        ) from error
+    spec = json.loads(tokenizer.to_str())
+    pieces = spec["model"]["vocab"]
+    learned = [piece for piece in pieces[len(special) :] if piece[0] not in special][: size - recipe.fixed_entries]
+    byte_pieces = [[f"<0x{byte:02X}>", 0.0] for byte in range(BYTES)]  # The flag alone would add none.
+    spec["model"] |= {"vocab": pieces[: len(special)] + byte_pieces + learned, "byte_fallback": True}
+    return spec

@@ -1,0 +1,76 @@
+"""What training and extending report."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tokenarena.analysis.results import Presentable, Report
+
+
+@dataclass(frozen=True)
+class Merge:
+    """Two tokens and the one that they become, in readable form."""
+
+    left: str
+    right: str
+    token: str
+
+
+@dataclass(frozen=True)
+class SweepPoint:
+    vocab_size: int  # the true one
+    tokens: int
+    fertility: float | None
+    chars_per_token: float | None
+
+
+@dataclass(frozen=True)
+class NewToken:
+    """An added entry, with the old ids that spell it: the mean of their embeddings is a good start for its own."""
+
+    id: int
+    piece: str
+    text: str
+    old_ids: list[int]
+    old_pieces: list[str]
+
+
+@dataclass(frozen=True)
+class _Made(Presentable):
+    signature: str
+    tokenizer: str  # the name or path that loads it
+    algorithm: str
+    requested: int  # entries in all when training, new ones when extending
+    vocab_size: int
+    merges: int | None
+    documents: int  # trained on
+    held_out: int
+    evaluation: Report | None  # on the held-out documents
+    notices: list[str]
+
+    def records(self) -> list[dict[str, Any]]:
+        facts = {"tokenizer": self.tokenizer, "algorithm": self.algorithm, "vocab_size": self.vocab_size}
+        return self.evaluation.records() if self.evaluation else [facts]
+
+
+@dataclass(frozen=True)
+class Training(_Made):
+    kind = "train"
+    special_tokens: dict[str, int]
+    changes: list[str]  # what the tokenizer does to a text before it cuts it
+    first_merges: list[Merge]
+    sweep: list[SweepPoint]
+
+
+@dataclass(frozen=True)
+class Extension(_Made):
+    kind = "extend"
+    base: str
+    added: int
+    english: Report
+    fertility_floor: float | None  # what the base's split pattern allows on the held-out documents
+    new_tokens: list[NewToken]
+    new_tokens_file: str
+
+    def records(self) -> list[dict[str, Any]]:
+        measured = {"held-out": self.evaluation, "English": self.english}
+        return [row | {"corpus": name} for name, report in measured.items() if report for row in report.records()]

@@ -1,0 +1,104 @@
+"""The reports of training and extending, as blocks."""
+
+from tokenarena.analysis.metrics import METRICS
+from tokenarena.analysis.ranking import plural
+from tokenarena.analysis.results import Report
+from tokenarena.training.results import Extension, SweepPoint, Training
+from tokenarena.ui_components import charts
+from tokenarena.ui_components.blocks import Block, Cell, Column, Facts, Paragraph, Row, Table, blocks_of
+
+_NEW_TOKENS_SHOWN = 30
+
+
+@blocks_of.register
+def _training(result: Training) -> list[Block]:
+    verdict = f"Trained and saved {result.tokenizer}: {result.algorithm} with {result.vocab_size:,} entries."
+    blocks = _opening(result, verdict, [(Column("Special tokens"), Cell(" ".join(result.special_tokens)))])
+    if result.changes:
+        rows = [Row([change]) for change in result.changes]
+        caption = "The tokenizer does this itself whenever it encodes, so a text comes back in its changed form."
+        blocks.append(Table("What it changes in a text", [Column("Step")], rows, caption))
+    blocks += _standings(result) + _sweep(result.sweep, result.vocab_size)
+    if result.first_merges:
+        columns = [Column("Merge", numeric=True), Column("Left"), Column("Right"), Column("New token")]
+        rows = [Row([str(n), one.left, one.right, one.token]) for n, one in enumerate(result.first_merges, 1)]
+        caption = "␣ is a space, and ‹E0› a byte that is only part of a character."
+        blocks.append(Table("First merges", columns, rows, caption, folded=True))
+    return blocks
+
+
+@blocks_of.register
+def _extension(result: Extension) -> list[Block]:
+    base = result.english[result.base].card.label
+    verdict = f"Extended {base} by {result.added:,} entries and saved it as {result.tokenizer}."
+    facts = [(Column("New entries"), Cell(f"{result.added:,}"))]
+    if result.fertility_floor is not None:
+        floor = Column("Fertility floor", "The lowest fertility that the base's split pattern allows on this text.")
+        facts.append((floor, Cell(METRICS["fertility"].show(result.fertility_floor))))
+    blocks = [*_opening(result, verdict, facts), _before_and_after(result), *_standings(result)]
+    if result.new_tokens:
+        columns = [Column("Id", numeric=True), Column("New token"), Column("Old ids")]
+        shown = result.new_tokens[:_NEW_TOKENS_SHOWN]
+        rows = [Row([str(token.id), token.text, ", ".join(map(str, token.old_ids))]) for token in shown]
+        caption = f"{result.new_tokens_file} lists them all. Start each new embedding at the mean of its old ones."
+        blocks.append(Table("First new tokens", columns, rows, caption, folded=True))
+    return blocks
+
+
+def _opening(result: Training | Extension, verdict: str, more: list[tuple[Column, Cell]]) -> list[Block]:
+    numbers = {
+        Column("Entries"): result.vocab_size,
+        Column("Merges"): result.merges,
+        Column("Documents trained on"): result.documents,
+        Column("Held out", "Documents that were kept out of training, to measure on."): result.held_out,
+    }
+    facts = [(label, Cell(f"{number:,}")) for label, number in numbers.items() if number is not None]
+    notices = [Paragraph(notice, "notice") for notice in result.notices]
+    return [Paragraph(verdict, "verdict"), *notices, Facts("The new tokenizer", facts + more)]
+
+
+def _standings(result: Training | Extension) -> list[Block]:
+    if result.evaluation is None:
+        return []
+    ranking = next(block for block in blocks_of(result.evaluation) if isinstance(block, Table))
+    title = f"On {plural(result.held_out, 'held-out document')}"
+    caption = "They come from the training corpus, which favours the new tokenizer. Benchmark it on other text too."
+    return [Table(title, ranking.columns, ranking.rows, caption)]
+
+
+def _before_and_after(result: Extension) -> Table:
+    def row(text: str, report: Report) -> Row:
+        before, after = report[result.base], report[result.tokenizer]
+        if error := before.error or after.error:
+            return Row([text], error, "bad")
+        change = after.counts["tokens"] / max(before.counts["tokens"], 1) - 1
+        return Row(
+            [
+                text,
+                *(METRICS["fertility"].show(one.metrics["fertility"]) for one in (before, after)),
+                *(f"{one.counts['tokens']:,}" for one in (before, after)),
+                Cell(f"{change:+.1%}", tone="good" if change < 0 else "") if change else "none",
+            ]
+        )
+
+    labels = ("Fertility before", "Fertility after", "Tokens before", "Tokens after", "Change")
+    texts = {"Held-out documents": result.evaluation, "English sample": result.english}
+    rows = [row(text, report) for text, report in texts.items() if report]
+    return Table("Before and after", [Column("Text"), *(Column(label, numeric=True) for label in labels)], rows)
+
+
+def _sweep(points: list[SweepPoint], saved: int) -> list[Block]:
+    if not points:
+        return []
+    name = "chars_per_token" if points[0].fertility is None else "fertility"
+    metric, values = METRICS[name], [getattr(point, name) for point in points]
+    title, sizes = f"{metric.label} by vocabulary size", [f"{point.vocab_size:,}" for point in points]
+    rows = [
+        Row([Cell(size, "saved" * (point.vocab_size == saved)), metric.show(value), f"{point.tokens:,}"])
+        for size, point, value in zip(sizes, points, values, strict=True)
+    ]
+    columns = [Column("Entries", numeric=True), Column.for_metric(name), Column("Tokens", numeric=True)]
+    x = [point.vocab_size for point in points]
+    chart = charts.lines(title, x, {metric.label: values}, x_title="Entries", y_title=metric.label, log_x=True)
+    chart.figure["layout"]["xaxis"] |= {"tickvals": x, "ticktext": sizes}
+    return [chart, Table("Sweep", columns, rows, "On the held-out documents. Train again at the size that you pick.")]
