@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tokenarena.backends.base import Backend
-from tokenarena.backends.folder import Companions, main_file
+from tokenarena.backends.folder import CLASS_FILES, COMPANION_FILES, COMPLETE_FILES, Companions, main_file
 from tokenarena.backends.sniff import Format, read_source, sniff
 from tokenarena.errors import TokenArenaError, TokenizerError, contained, first_line
 
@@ -28,14 +28,19 @@ def open_path(path: Path, options: dict[str, str]) -> Backend:
     with contained("It cannot be loaded"):
         if not path.is_dir():
             return _open_file(path, options)
-        file, companions = _file_in(path, options.get("file")), Companions.read(path)
-        if file is None and companions.family is None:
+        file = _file_in(path, options.get("file"))
+        if file and "file" in options:
+            return _open_file(file, options)
+        companions = Companions.read(path)
+        if file and not _needs_its_class(sniff(file), companions):
+            return _open_file(file, options, companions)
+        if companions.family is None:
             raise TokenizerError("There is no tokenizer in it. Give a folder or repo with tokenizer.json or the like.")
-        if file is None or (not options and _needs_its_class(sniff(file), companions)):
-            from tokenarena.backends import transformers_class
+        if options:
+            raise TokenizerError("Its class defines its ids, so it takes no settings. Remove them, or add ?file=NAME.")
+        from tokenarena.backends import transformers_class
 
-            return transformers_class.load(path, companions)
-        return _open_file(file, options)
+        return transformers_class.load(path, companions)
 
 
 def _needs_its_class(found: Format, companions: Companions) -> bool:
@@ -55,9 +60,15 @@ def _file_in(folder: Path, wanted: str | None) -> Path | None:
         return folder / wanted
     if name := main_file(files):
         return files[name]
-    if len(files) == 1 and not any(name.endswith("config.json") for name in files):
-        return next(iter(files.values()))
-    return next((file for found, file in _by_format(folder) if found != "merges"), None)
+    others = [file for name, file in files.items() if name not in (*COMPANION_FILES, *CLASS_FILES)]
+    if len(files) == 1 and others:  # Opening it says what is wrong with it.
+        return others[0]
+    known = {file: found for found, file in _by_format(folder) if file in others or found == "merges"}
+    whole = [file for file, found in known.items() if found != "merges"]
+    if len(whole) > 1:
+        names = ", ".join(file.name for file in whole)
+        raise TokenizerError(f"There are several vocabularies ({names}). Add ?file=NAME to pick one.")
+    return next(iter(whole or known), None)
 
 
 def _by_format(folder: Path) -> list[tuple[Format, Path]]:
@@ -78,7 +89,7 @@ def _partner(path: Path, wanted: Format, usual_name: str) -> Path:
     return partners[0]
 
 
-def _open_file(path: Path, options: dict[str, str]) -> Backend:
+def _open_file(path: Path, options: dict[str, str], companions: Companions | None = None) -> Backend:
     found = sniff(path)
     if found == "merges":
         path, found = _partner(path, "vocab.json", "vocab.json"), "vocab.json"
@@ -88,7 +99,7 @@ def _open_file(path: Path, options: dict[str, str]) -> Backend:
         from tokenarena.backends import gguf_file
 
         return gguf_file.load(path, options)
-    source, companions = read_source(path), Companions.read(path.parent)
+    source, companions = read_source(path), companions or _companions_of(path, found)
     if found == "sentencepiece":
         from tokenarena.backends.sentencepiece_model import SentencePieceBackend
 
@@ -105,8 +116,14 @@ def _open_file(path: Path, options: dict[str, str]) -> Backend:
         from tokenarena.backends import vocab_merges
 
         return vocab_merges.load(source, read_source(_partner(path, "merges", "merges.txt")), companions, options)
-    # A config describes the tokenizer.json beside it, not some other file that was saved in the same folder.
-    return _open_json(found, source, companions if path.name in ("tokenizer.json", "tekken.json") else Companions())
+    return _open_json(found, source, companions)
+
+
+def _companions_of(path: Path, found: Format) -> Companions:
+    """A config describes the tokenizer.json beside it, not some other one that was saved in the same folder."""
+    if found in ("tokenizer.json", "tekken") and path.name not in COMPLETE_FILES:
+        return Companions()
+    return Companions.read(path.parent, with_model=False)
 
 
 def _open_json(found: Format, source: bytes, companions: Companions) -> Backend:

@@ -22,7 +22,7 @@ Kind = Literal["ordinary", "byte", "added", "special", "unknown"]
 Span = tuple[int, int]
 BLANK, FRAGMENT, UNKNOWN, SPECIAL = 1, 2, 4, 8
 _SEEN = 16
-_MOST_IDS = 1 << 24
+_MOST_IDS = 1 << 22
 
 
 class Entry(NamedTuple):
@@ -51,6 +51,8 @@ class Info:
     continuing_prefix: str = ""
     byte_based: bool = False
     baked_in: tuple[str, ...] = ()  # padding, truncation or dropout found in the file and turned off
+    truncation: tuple[int, bool] | None = None  # the file's length limit, and whether it cuts from the left
+    shadowed: dict[int, str] = field(default_factory=dict)  # ids lost because the file lists their piece again
     has_decoder: bool = True
     chat_template: ChatTemplate | None = None
     memory: int = 0
@@ -146,7 +148,13 @@ class Backend(ABC):
         """Ids with special tokens recognised, as a chat model gets them."""
         special = self.info.special_tokens
         parts = regex.split(r"(\L<special>)", prompt, special=list(special)) if special else [prompt]
-        return [i for part in parts for i in ([special[part]] if part in special else self.encode_ids([part])[0])]
+        ids = self.encode_ids(parts[:1])[0]
+        for token, text in zip(parts[1::2], parts[2::2], strict=True):
+            ids += [special[token], *self._encode_after_special(text)]
+        return ids
+
+    def _encode_after_special(self, text: str) -> list[int]:
+        return self.encode_ids([text])[0]
 
     def vocabulary_hash(self) -> str:
         """Equal for two tokenizers whose ordinary ids stand for the same bytes, whatever their format."""
@@ -164,8 +172,7 @@ class Backend(ABC):
     def flags(self, ids: np.ndarray) -> np.ndarray:
         """The BLANK, FRAGMENT, UNKNOWN and SPECIAL bits of each id."""
         table = self._flag_table
-        if len(ids) and ids.max() >= len(table):
-            raise TokenizerError(f"It gives the id {ids.max():,}, far beyond any real vocabulary. Check its file.")
+        check_id(ids.max(initial=0))
         unseen = np.unique(ids[table[ids] == 0]).tolist()
         if unseen:
             table[unseen] = [_flags_of(entry) | _SEEN for entry in self.entries(unseen)]
@@ -180,6 +187,18 @@ def _flags_of(entry: Entry | None) -> int:
     except UnicodeDecodeError:
         return FRAGMENT
     return (BLANK if blank else 0) | (SPECIAL if entry.kind == "special" else 0)
+
+
+def check_id(token_id: int) -> None:
+    """Tables are indexed by id, here and in the libraries, so one huge id would take all the memory."""
+    if not 0 <= token_id < _MOST_IDS:
+        raise TokenizerError(f"It has the id {token_id:,}, far outside any real vocabulary. Check its file.")
+
+
+def shadowed_ids(listed: list[tuple[str, int]]) -> dict[int, str]:
+    """Of a piece that is listed twice, the libraries keep the last id."""
+    kept = dict(listed)
+    return {token_id: piece for piece, token_id in listed if kept[piece] != token_id}
 
 
 def sha256(data: bytes) -> str:

@@ -1,25 +1,31 @@
 """The tokenizer inside a GGUF model, rebuilt from its metadata. Only rebuilds checked against llama.cpp are offered."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tokenarena.backends.base import Backend
 from tokenarena.backends.folder import Companions, chat_template
 from tokenarena.backends.gguf_header import read_metadata
-from tokenarena.backends.patterns import PATTERNS
+from tokenarena.backends.patterns import split_pattern
 from tokenarena.errors import TokenizerError
 
 _CONTROL, _USER_DEFINED, _BYTE = 3, 4, 6
-_LLAMA3 = {"pattern": PATTERNS["llama3"], "ignore_merges": True}
-_DIGITS_APART = {"pattern": PATTERNS["gpt2"], "single_digits": True}
-PRE_TOKENIZERS: dict[str, dict[str, Any]] = {
-    "gpt-2": {"pattern": PATTERNS["gpt2"]},
-    "llama-bpe": _LLAMA3,
-    "llama3": _LLAMA3,
-    "qwen2": {"pattern": PATTERNS["qwen2"]},
-    "starcoder": _DIGITS_APART,
-    "smollm": _DIGITS_APART,
-    "command-r": _DIGITS_APART,
+
+
+class _Recipe(NamedTuple):
+    pattern: str
+    single_digits: bool = False
+    ignore_merges: bool = False
+    adds_bos: bool = False  # when the file does not say
+
+
+PRE_TOKENIZERS = {
+    "gpt-2": _Recipe("gpt2"),
+    **dict.fromkeys(["llama-bpe", "llama3"], _Recipe("llama3", ignore_merges=True, adds_bos=True)),
+    **dict.fromkeys(["qwen2", "deepseek-r1-qwen"], _Recipe("qwen2")),
+    **dict.fromkeys(["starcoder", "smollm", "command-r"], _Recipe("gpt2", single_digits=True)),
+    **dict.fromkeys(["gpt-4o", "llama4"], _Recipe("o200k-llama.cpp")),
+    "tekken": _Recipe("tekken-llama.cpp", ignore_merges=True, adds_bos=True),
 }
 
 
@@ -32,11 +38,16 @@ def load(path: Path, options: dict[str, str]) -> Backend:
     named = {
         f"{end}_token": fields["tokens"][fields[key]] for end in ("bos", "eos") if (key := f"{end}_token_id") in fields
     }
-    companions = Companions(
-        {"add_bos_token": fields.get("add_bos_token", fields["model"] == "llama")},
-        chat_template=chat_template(metadata.get("tokenizer.chat_template"), named),
-    )
+    # `legacy` is how a config says what llama.cpp always does: put a space after each special token.
+    config = {
+        "legacy": True,
+        "add_bos_token": fields.get("add_bos_token", True),
+        "add_eos_token": fields.get("add_eos_token"),
+    }
+    companions = Companions(config, chat_template=chat_template(metadata.get("tokenizer.chat_template"), named))
     if fields["model"] == "llama":
+        if "pattern" in options:
+            raise TokenizerError("The setting 'pattern' does not apply to a SentencePiece vocabulary. Remove it.")
         return _sentencepiece(fields, companions)
     if fields["model"] == "gpt2":
         return _byte_level(fields, companions, options)
@@ -56,6 +67,7 @@ def _sentencepiece(fields: dict[str, Any], companions: Companions) -> Backend:
     model.trainer_spec.model_type = TrainerSpec.BPE
     model.trainer_spec.byte_fallback = _BYTE in fields["token_type"]
     model.trainer_spec.bos_piece = fields["tokens"][fields.get("bos_token_id", 1)]
+    model.trainer_spec.eos_piece = fields["tokens"][fields.get("eos_token_id", 2)]
     model.normalizer_spec.name = "identity"
     model.normalizer_spec.add_dummy_prefix = fields.get("add_space_prefix", True)
     model.normalizer_spec.remove_extra_whitespaces = False
@@ -74,15 +86,28 @@ def _byte_level(fields: dict[str, Any], companions: Companions, options: dict[st
             f"This GGUF file names the pre-tokenizer {name!r}, whose pattern is not known here. "
             "Use the original repo, or add ?pattern=REGEX with the maker's own."
         )
-    recipe = PRE_TOKENIZERS[name] if pattern is None else {"pattern": PATTERNS.get(pattern, pattern)}
+    recipe = PRE_TOKENIZERS.get(name, _Recipe(""))
+    if pattern is not None:
+        recipe = recipe._replace(pattern=pattern, single_digits=False)
     tokens = fields["tokens"]
     merges = [tuple(merge.split(" ")) for merge in fields["merges"]]
-    tokenizer = byte_level_bpe({piece: token_id for token_id, piece in enumerate(tokens)}, merges, **recipe)
+    tokenizer = byte_level_bpe(
+        {piece: token_id for token_id, piece in enumerate(tokens)},
+        merges,
+        split_pattern(recipe.pattern),
+        single_digits=recipe.single_digits,
+        ignore_merges=recipe.ignore_merges,
+    )
     kinds = zip(tokens, fields.get("token_type", ()), strict=False)
     tokenizer.add_tokens(
         [AddedToken(piece, special=kind == _CONTROL) for piece, kind in kinds if kind in (_CONTROL, _USER_DEFINED)]
     )
-    if companions.config["add_bos_token"]:
-        begin = {"id": "begin", "ids": [fields["bos_token_id"]], "tokens": [tokens[fields["bos_token_id"]]]}
-        tokenizer.post_processor = processors.TemplateProcessing("begin $A", special_tokens=[begin])
-    return JsonBackend(tokenizer.to_str().encode(), companions, format="GGUF", settings={"pattern": pattern or name})
+    wanted = {"bos": fields.get("add_bos_token", recipe.adds_bos), "eos": fields.get("add_eos_token")}
+    ends = {end: fields[key] for end in wanted if wanted[end] and (key := f"{end}_token_id") in fields}
+    if ends:
+        tokenizer.post_processor = processors.TemplateProcessing(
+            [part for part in ("bos", "$A", "eos") if part in ("$A", *ends)],
+            special_tokens=[{"id": end, "ids": [place], "tokens": [tokens[place]]} for end, place in ends.items()],
+        )
+    settings = {"pattern": recipe.pattern + ", digits apart" * recipe.single_digits}
+    return JsonBackend(tokenizer.to_str().encode(), companions, format="GGUF", settings=settings)

@@ -12,17 +12,21 @@ from tokenarena.errors import TokenizerError
 
 _SCALARS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}
 _STRING, _ARRAY = 8, 9
+_ITEM_BYTES = 12  # Each value takes memory as an object, however few bytes it has in the file.
 
 
 def read_metadata(read: Callable[[int], bytes]) -> dict[str, Any]:
     """The keys and values, through the `read` method of a file or a download."""
     room = config.TOKENIZER_FILE_MB.value * config.MEGABYTE
 
-    def take(size: int) -> bytes:
+    def spend(size: int) -> None:
         nonlocal room
         room -= size
         if room < 0:
             raise config.TOKENIZER_FILE_MB.exceeded("The GGUF metadata", "If the file is damaged, get it again.")
+
+    def take(size: int) -> bytes:
+        spend(size)
         data = read(size)
         if len(data) < size:
             raise TokenizerError("It is a GGUF file that ends inside its metadata. Download it again.")
@@ -34,13 +38,17 @@ def read_metadata(read: Callable[[int], bytes]) -> dict[str, Any]:
         if kind != _ARRAY:
             return scalars(kind, 1)[0]
         item_kind, count = struct.unpack("<IQ", take(12))
+        spend(count * _ITEM_BYTES)
         return scalars(item_kind, count) if item_kind in _SCALARS else [value(item_kind) for _ in range(count)]
 
     def scalars(kind: int, count: int) -> tuple[Any, ...]:
+        if kind not in _SCALARS:
+            raise TokenizerError("It is a GGUF file with damaged metadata. Download it again.")
         data = take(count * struct.calcsize(f"<{_SCALARS[kind]}"))
         return struct.unpack(f"<{count}{_SCALARS[kind]}", data)
 
     _, version, _, count = struct.unpack("<4sIQQ", take(24))
     if version not in (2, 3):
         raise TokenizerError("It is a GGUF file of version 1, or big-endian. Convert it with a current llama.cpp.")
+    spend(count * 10 * _ITEM_BYTES)
     return {value(_STRING): value(scalars(4, 1)[0]) for _ in range(count)}

@@ -1,5 +1,9 @@
 """The split patterns that vocabulary files leave out, by name, and the byte alphabet of byte-level BPE."""
 
+import regex
+
+from tokenarena.errors import TokenizerError
+
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
 _SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 _UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
@@ -10,8 +14,8 @@ def _by_letters(digits: str) -> str:
     return rf"{_CONTRACTION}|{_LEAD}\p{{L}}+|{digits}| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|{_SPACES}"
 
 
-def _by_case(digits: str, ending: str) -> str:
-    words = f"{_LEAD}{_UPPER}*{_LOWER}+{ending}|{_LEAD}{_UPPER}+{_LOWER}*{ending}"
+def _by_case(digits: str, ending: str, upper: str = _UPPER, lower: str = _LOWER) -> str:
+    words = f"{_LEAD}{upper}*{lower}+{ending}|{_LEAD}{upper}+{lower}*{ending}"
     return rf"{words}|{digits}| ?[^\s\p{{L}}\p{{N}}]+[\r\n/]*|{_SPACES}"
 
 
@@ -26,11 +30,22 @@ PATTERNS = {
     "o200k": _by_case(r"\p{N}{1,3}", f"{_CONTRACTION}?"),
     "tekken": _by_case(r"\p{N}", ""),
 }
+# llama.cpp knows the case of ASCII letters only, and ends a word at a combining mark.
+_ASCII_CASES = (r"[^\P{L}a-z]", r"[^\P{L}A-Z]")
+PATTERNS["o200k-llama.cpp"] = _by_case(r"\p{N}{1,3}", f"{_CONTRACTION}?", *_ASCII_CASES)
+PATTERNS["tekken-llama.cpp"] = _by_case(r"\p{N}", "", *_ASCII_CASES)
 
 _AS_THEMSELVES = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
 _SHIFTED = [byte for byte in range(256) if byte not in _AS_THEMSELVES]
 _TO_LATIN1 = {256 + index: byte for index, byte in enumerate(_SHIFTED)} | dict.fromkeys(_SHIFTED, 0xFFFD)
 _FROM_LATIN1 = {byte: 256 + index for index, byte in enumerate(_SHIFTED)}
+
+
+def split_pattern(typed: str) -> str:
+    """The regular expression for a pattern's name, or the expression that was typed."""
+    if typed not in PATTERNS and regex.fullmatch(r"\w[\w.-]*|", typed):  # A mistyped name is a valid expression too.
+        raise TokenizerError(f"There is no pattern {typed!r}. Choose from {', '.join(PATTERNS)}, or give a regex.")
+    return PATTERNS.get(typed, typed)
 
 
 def from_byte_alphabet(piece: str) -> bytes:

@@ -8,7 +8,7 @@ import regex
 import tiktoken
 
 from tokenarena.backends import structure
-from tokenarena.backends.base import Backend, Encoding, Entry, Info, Span, Stages, sha256
+from tokenarena.backends.base import Backend, Encoding, Entry, Info, Span, Stages, check_id, sha256
 from tokenarena.backends.patterns import to_byte_alphabet
 from tokenarena.errors import TokenizerError
 from tokenarena.utils import code_points, utf8_lengths
@@ -24,6 +24,8 @@ class RanksBackend(Backend):
             raise TokenizerError("Two tokens share one rank, so its ids are ambiguous. Check how the file was written.")
         if any(bytes([byte]) not in ranks for byte in range(256)):
             raise TokenizerError("Some of the 256 single bytes have no rank. If the file is cut short, get it again.")
+        for extreme in (min, max):
+            check_id(extreme([*self._tokens, *special.values()]))
         self._special = {token_id: text for text, token_id in special.items()}
         self._pattern, self._before = pattern, list(before)
         self._encoding = tiktoken.Encoding("", pat_str=pattern, mergeable_ranks=ranks, special_tokens=special)
@@ -33,8 +35,12 @@ class RanksBackend(Backend):
             **facts,
             algorithm="Byte-level BPE",
             vocab_size=self._encoding.n_vocab,
-            content_hash=sha256(pattern.encode() + b"\n".join(ranks) + self._lengths.tobytes()),
-            pipeline={"Normaliser": "none", "Pre-tokenizer": pattern, "Model": "BPE by rank"},
+            content_hash=sha256(
+                pattern.encode()
+                + b"\n".join(self._tokens[rank] for rank in sorted(self._tokens))
+                + self._lengths.tobytes()
+            ),
+            pipeline={"Normaliser": "none", "Pre-tokenizer": pattern[:1000], "Model": "BPE by rank"},
             special_tokens=special,
             byte_based=True,
             memory=500 * len(ranks),

@@ -9,12 +9,16 @@ from sentencepiece import SentencePieceProcessor
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 from tokenarena.backends import structure
-from tokenarena.backends.base import Backend, Encoding, Entry, Info, Stages, sha256
+from tokenarena.backends.base import Backend, Encoding, Entry, Info, Stages, check_id, sha256
 from tokenarena.backends.folder import Companions
 from tokenarena.errors import TokenizerError
 
 _ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "WordLevel", 4: "Characters"}
 _CONTROL, _USER_DEFINED = 3, 4
+_CLASS_DEFAULTS: dict[str | None, dict[str, bool]] = {
+    **{family: {"add_bos_token": True} for family in ("llama", "mistral", "gemma")},
+    **{family: {"add_eos_token": True} for family in ("t5", "mt5")},
+}
 
 
 class SentencePieceBackend(Backend):
@@ -30,22 +34,27 @@ class SentencePieceBackend(Backend):
             raise TokenizerError("It looks like a SentencePiece model that is cut short. Download it again.")
         self._trainer, normaliser = model.trainer_spec, model.normalizer_spec
         self._user_defined = {index for index, piece in enumerate(model.pieces) if piece.type == _USER_DEFINED}
-        _refuse_foreign_tokens(companions, processor)
-        algorithm, config = _ALGORITHMS[self._trainer.model_type], companions.config
+        self._size, self._appended = len(model.pieces), _appended_tokens(companions, processor)
+        control = {piece.piece: index for index, piece in enumerate(model.pieces) if piece.type == _CONTROL}
+        algorithm, config = (
+            _ALGORITHMS[self._trainer.model_type],
+            _CLASS_DEFAULTS.get(companions.family, {}) | companions.config,
+        )
+        self._space_after_special = bool(config.get("legacy"))
         # A model file does not say which special tokens its model expects, so only a config can.
-        self._before = [processor.bos_id()] if config.get("add_bos_token") else []
-        self._after = [processor.eos_id()] if config.get("add_eos_token") else []
+        self._before = [processor.bos_id()] if config.get("add_bos_token") and processor.bos_id() >= 0 else []
+        self._after = [processor.eos_id()] if config.get("add_eos_token") and processor.eos_id() >= 0 else []
         self.info = Info(
             **{"format": "SentencePiece", "chat_template": companions.chat_template, **facts},
             algorithm=algorithm,
-            vocab_size=len(model.pieces),
+            vocab_size=max([self._size - 1, *self._appended]) + 1,
             content_hash=sha256(source),
             pipeline={
-                "Normaliser": normaliser.name + (", extra spaces removed" * normaliser.remove_extra_whitespaces),
+                "Normaliser": normaliser.name[:100] + (", extra spaces removed" * normaliser.remove_extra_whitespaces),
                 "Pre-tokenizer": "▁ for each space" + (" and at the start" * normaliser.add_dummy_prefix),
                 "Model": algorithm + (" with byte fallback" * self._trainer.byte_fallback),
             },
-            special_tokens={piece.piece: index for index, piece in enumerate(model.pieces) if piece.type == _CONTROL},
+            special_tokens=control | {text: token_id for token_id, text in self._appended.items()},
             unknown_id=processor.unk_id(),
             byte_based=self._trainer.byte_fallback,
             memory=400 * len(model.pieces),
@@ -74,11 +83,14 @@ class SentencePieceBackend(Backend):
 
     def _decode_run(self, is_control: bool, ids: list[int]) -> str:
         """The library leaves control tokens out."""
-        return "".join(self._processor.id_to_piece(ids)) if is_control else self._processor.decode(ids)
+        return (
+            "".join(entry.piece for entry in self.entries(ids) if entry) if is_control else self._processor.decode(ids)
+        )
 
     def entry(self, token_id: int) -> Entry | None:
-        if token_id >= self.info.vocab_size:
-            return None
+        if token_id >= self._size:
+            text = self._appended.get(token_id)
+            return None if text is None else Entry(token_id, text, text.encode(), "special")
         piece = self._processor.id_to_piece(token_id)
         if token_id == self.info.unknown_id:
             return Entry(token_id, piece, b"", "unknown")
@@ -91,6 +103,9 @@ class SentencePieceBackend(Backend):
 
     def model_input(self, text: str) -> list[int]:
         return self._before + self._processor.encode(text) + self._after
+
+    def _encode_after_special(self, text: str) -> list[int]:
+        return (self._processor if self._space_after_special else self._without_prefix).encode(text)
 
     def stages(self, text: str) -> Stages:
         return Stages(self._processor.normalize(text), None)
@@ -115,9 +130,15 @@ class SentencePieceBackend(Backend):
         )
 
 
-def _refuse_foreign_tokens(companions: Companions, processor: SentencePieceProcessor) -> None:
-    for token in companions.added_tokens.values():
-        if not token.get("special") and processor.piece_to_id(token["content"]) == processor.unk_id():
+def _appended_tokens(companions: Companions, processor: SentencePieceProcessor) -> dict[int, str]:
+    """The special tokens that a config puts after the model's own pieces. Any other new token would change the ids."""
+    appended = {}
+    for token_id, token in companions.added_tokens.items():
+        check_id(token_id)
+        if token.get("special") and token_id >= processor.get_piece_size():
+            appended[token_id] = token["content"]
+        elif not token.get("special") and processor.piece_to_id(token["content"]) == processor.unk_id():
             raise TokenizerError(
                 f"The config beside it adds {token['content']!r}, which the model file lacks. Give the whole folder."
             )
+    return appended

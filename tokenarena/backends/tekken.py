@@ -3,7 +3,7 @@
 import base64
 import json
 
-from tokenarena.backends.base import Backend
+from tokenarena.backends.base import Backend, check_id
 from tokenarena.backends.folder import Companions
 from tokenarena.backends.ranks import RanksBackend
 
@@ -18,6 +18,7 @@ def load(source: bytes, companions: Companions) -> Backend:
     content = json.loads(source)
     config = content["config"]
     reserved = config["default_num_special_tokens"]
+    check_id(reserved)
     used = content["vocab"][: config["default_vocab_size"] - reserved]
     ranks = {base64.b64decode(token["token_bytes"]): token["rank"] + reserved for token in used}
     listed = {token["rank"]: token["token_str"] for token in content.get("special_tokens") or []}

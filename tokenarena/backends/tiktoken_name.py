@@ -14,6 +14,6 @@ def load(name: str) -> Backend:
         parts = ENCODING_CONSTRUCTORS[name]()
     except OSError as error:
         raise TokenizerError(
-            "OpenAI's download server cannot be reached. Check the network, or fill TIKTOKEN_CACHE_DIR on another machine."
+            "OpenAI's download server cannot be reached. Check the network, or copy in a filled TIKTOKEN_CACHE_DIR."
         ) from error
     return RanksBackend(parts["mergeable_ranks"], parts["pat_str"], parts["special_tokens"], format="tiktoken")

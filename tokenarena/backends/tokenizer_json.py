@@ -9,9 +9,10 @@ import regex
 from tokenizers import AddedToken, Tokenizer
 
 from tokenarena.backends import structure
-from tokenarena.backends.base import Backend, Encoding, Entry, Info, Span, Stages, sha256
+from tokenarena.backends.base import Backend, Encoding, Entry, Info, Span, Stages, check_id, sha256, shadowed_ids
 from tokenarena.backends.folder import Companions
 from tokenarena.backends.patterns import from_byte_alphabet
+from tokenarena.errors import TokenizerError
 
 _BYTE_PIECE = regex.compile(r"<0x([0-9A-Fa-f]{2})>")
 _MEMORY_PER_ENTRY = {"Unigram": 1300, "BPE": 600}
@@ -21,8 +22,15 @@ class JsonBackend(Backend):
     def __init__(self, source: bytes, companions: Companions, **facts: Any) -> None:
         """`facts` are the Info fields that only the caller knows, such as the format it was rebuilt from."""
         self._tokenizer = tokenizer = Tokenizer.from_buffer(source)
-        _add_missing(tokenizer, companions.added_tokens)
         model = tokenizer.model
+        if type(model).__name__ != "Unigram":  # whose ids are places in a list
+            ids = tokenizer.get_vocab(with_added_tokens=False).values()
+            check_id(highest := max(ids, default=0))
+            if highest >= len(ids) and "shadowed" not in facts:
+                listed = dict(dict(json.loads(source, object_pairs_hook=list))["model"])["vocab"]
+                facts["shadowed"] = shadowed_ids(listed)
+        _add_missing(tokenizer, companions.added_tokens)
+        cut = tokenizer.truncation
         baked_in = _turn_off_baked_settings(tokenizer)
         self._post_processor, tokenizer.post_processor = tokenizer.post_processor, None
         tokenizer.encode_special_tokens = True
@@ -39,6 +47,8 @@ class JsonBackend(Backend):
 
         algorithm, size = type(model).__name__, tokenizer.get_vocab_size(with_added_tokens=False)
         size += sum(model.id_to_token(token_id) is None for token_id in self._added)
+        if not size:
+            raise TokenizerError("Its vocabulary is empty. Train the tokenizer before saving it.")
         self.info = Info(
             **{"format": "tokenizer.json", "chat_template": companions.chat_template, **facts},
             algorithm="Byte-level BPE" if self._byte_level and algorithm == "BPE" else algorithm,
@@ -56,6 +66,7 @@ class JsonBackend(Backend):
             continuing_prefix=getattr(model, "continuing_subword_prefix", None) or "",
             byte_based=self._byte_level or self._byte_fallback,
             baked_in=baked_in,
+            truncation=(cut["max_length"], cut["direction"] == "left") if cut else None,
             has_decoder=tokenizer.decoder is not None,
             memory=size * _MEMORY_PER_ENTRY.get(algorithm, 400),
         )
@@ -152,7 +163,7 @@ class JsonBackend(Backend):
 
     @cached_property
     def _prompt_tokenizer(self) -> Tokenizer:
-        """A twin that recognises special tokens. Flipping the switch on the shared one would race with other threads."""
+        """A twin that recognises special tokens. Flipping the switch on the shared one would race with others."""
         twin = Tokenizer(self._tokenizer.model)
         twin.normalizer, twin.pre_tokenizer = self._tokenizer.normalizer, self._tokenizer.pre_tokenizer
         twin.add_tokens([token for _, token in sorted(self._added.items())])
@@ -201,4 +212,5 @@ def flatten_steps(step: structure.Step) -> list[structure.Step]:
 
 
 def _describe(steps: list[structure.Step]) -> str:
-    return " → ".join(step["type"] + (" (lower-casing)" if step.get("lowercase") else "") for step in steps) or "none"
+    names = [step["type"] + (" (lower-casing)" if step.get("lowercase") else "") for step in steps]
+    return " → ".join(names[:20] + ["…"] * (len(names) > 20)) or "none"

@@ -1,27 +1,47 @@
 """Tokenizers whose ids only a transformers class defines, and objects that users pass in. Remote code never runs."""
 
+import json
+import os
 from pathlib import Path
 from typing import Any
 
 from tokenarena.backends.base import Backend, Encoding, Entry, Info, sha256
-from tokenarena.backends.folder import Companions, chat_template
+from tokenarena.backends.folder import Companions, chat_template, read_object
 from tokenarena.backends.tokenizer_json import JsonBackend
 from tokenarena.errors import TokenizerError, first_line
+
+_TEXT_KEYS = ("_token", "_tokens", "added_tokens_decoder", "chat_template")
+_PATH_MARKS = ("/", "\\\\", "..")
+_READ_BEFORE_CLEARING = {"init_inputs", "fast_tokenizer_files", "tokenizer_class"}
 
 
 def load(folder: Path, companions: Companions) -> Backend:
     if "auto_map" in companions.config:
         raise TokenizerError("Its ids are defined by code in the repo, which is never run. Use a tokenizer.json of it.")
+    cleared = dict.fromkeys(_keys_with_paths(companions.config))
+    if _keys_with_paths(read_object(folder / "special_tokens_map.json")) or cleared.keys() & _READ_BEFORE_CLEARING:
+        raise TokenizerError("Its config points to files outside its folder. Use a tokenizer.json of it.")
+    os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")  # It would warn that PyTorch is missing.
     from transformers import AutoTokenizer
 
     try:
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False, local_files_only=True)
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False, local_files_only=True, **cleared)
     except Exception as error:
-        reason = first_line(error).replace(str(folder), "the folder")
+        reason = first_line(error).replace(str(folder.absolute()), "the folder")
         raise TokenizerError(f"transformers cannot load it ({reason}). Use a tokenizer.json of it.") from error
-    if set(tokenizer.get_vocab()) <= set(tokenizer.all_special_tokens) | {"▁"}:  # built from defaults, not from a file
-        raise TokenizerError("It has a config but no vocabulary file. Give the repo or folder with the tokenizer.")
+    wanted = tokenizer.vocab_files_names.values()
+    if wanted and not any((folder / name).is_file() for name in wanted):  # It was built from the class's defaults.
+        raise TokenizerError(f"It has a config but no vocabulary. Give a repo or folder with {' or '.join(wanted)}.")
     return from_object(tokenizer)
+
+
+def _keys_with_paths(config: dict[str, Any]) -> list[str]:
+    """A class opens the paths in its config: stale ones of its author's, or a stranger's aimed at the host."""
+    return [
+        key
+        for key, value in config.items()
+        if not key.endswith(_TEXT_KEYS) and any(mark in json.dumps(value, ensure_ascii=False) for mark in _PATH_MARKS)
+    ]
 
 
 def from_object(tokenizer: Any) -> Backend:
@@ -66,6 +86,9 @@ class ClassBackend(Backend):
         return self._tokenizer.encode(
             text, add_special_tokens=add_special_tokens, split_special_tokens=True, verbose=False
         )
+
+    def encode_prompt(self, prompt: str) -> list[int]:
+        return self._tokenizer.encode(prompt, add_special_tokens=False, split_special_tokens=False, verbose=False)
 
     def decode(self, sequences: list[list[int]]) -> list[str]:
         return [self._tokenizer.decode(ids, clean_up_tokenization_spaces=False) for ids in sequences]

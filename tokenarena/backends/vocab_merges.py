@@ -5,9 +5,9 @@ import json
 import regex
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, processors
 
-from tokenarena.backends.base import Backend
+from tokenarena.backends.base import Backend, check_id, shadowed_ids
 from tokenarena.backends.folder import Companions
-from tokenarena.backends.patterns import PATTERNS
+from tokenarena.backends.patterns import PATTERNS, split_pattern
 from tokenarena.backends.tokenizer_json import JsonBackend
 from tokenarena.errors import TokenizerError
 
@@ -15,21 +15,23 @@ _USUAL_SPECIAL = regex.compile(r"<\|.+\|>|</?s>|<(?:unk|pad|mask)>")
 
 
 def load(vocab_source: bytes, merges_source: bytes, companions: Companions, options: dict[str, str]) -> Backend:
-    vocab = json.loads(vocab_source)
+    listed = json.loads(vocab_source, object_pairs_hook=list)
+    vocab = dict(listed)
     if "Ġ" not in vocab or any(piece.endswith("</w>") for piece in vocab):
         raise TokenizerError("This vocab.json is not GPT-2's kind of byte-level BPE. Give the model's tokenizer.json.")
-    lines = [line.decode() for line in merges_source.splitlines() if line and not line.startswith(b"#version")]
-    merges = [tuple(line.split()) for line in lines]
+    check_id(max(vocab.values()))
+    lines = [line for line in merges_source.splitlines() if line.strip() and not line.startswith(b"#version")]
+    merges = [tuple(line.decode(errors="replace").split()) for line in lines]
     made = {"".join(merge) for merge in merges}
     unmade = [piece for piece in vocab if len(piece) > 1 and piece not in made]
-    if any(len(merge) != 2 for merge in merges) or not made <= vocab.keys() or len(unmade) > max(300, len(vocab) // 20):
+    if any(len(merge) != 2 for merge in merges) or not made <= vocab.keys() or _lacks_merges(unmade):
         raise TokenizerError("merges.txt is cut short, or belongs to another vocab.json. Download both again.")
     pattern = options.get("pattern", "gpt2")
     stated_prefix = options["prefix_space"] == "true" if "prefix_space" in options else None
     prefix_space = bool(companions.config.get("add_prefix_space")) if stated_prefix is None else stated_prefix
     if prefix_space and pattern != "gpt2":
         raise TokenizerError("A prefix space goes only with ?pattern=gpt2. Give the model's tokenizer.json.")
-    tokenizer = byte_level_bpe(vocab, merges, PATTERNS.get(pattern, pattern), prefix_space=prefix_space)
+    tokenizer = byte_level_bpe(vocab, merges, split_pattern(pattern), prefix_space=prefix_space)
     tokenizer.add_special_tokens([piece for piece in unmade if _USUAL_SPECIAL.fullmatch(piece)])
     if companions.family in ("roberta", "bart"):
         tokenizer.post_processor = processors.RobertaProcessing(("</s>", vocab["</s>"]), ("<s>", vocab["<s>"]))
@@ -39,7 +41,13 @@ def load(vocab_source: bytes, merges_source: bytes, companions: Companions, opti
         format="vocab.json + merges.txt",
         settings={"pattern": pattern, "prefix_space": str(prefix_space).lower()},
         guessed=() if "pattern" in options else ("pattern",),
+        shadowed=shadowed_ids(listed),
     )
+
+
+def _lacks_merges(unmade: list[str]) -> bool:
+    """Whether word pieces are left that no merge makes. Markers such as `<|endoftext|>` need none."""
+    return any(piece.startswith("Ġ") or not piece.isascii() for piece in unmade)
 
 
 def byte_level_bpe(

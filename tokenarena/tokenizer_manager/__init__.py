@@ -3,10 +3,12 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import regex
 
 from tokenarena import catalogue, config
 from tokenarena.backends import open_path
@@ -20,6 +22,7 @@ from tokenarena.utils import replace_surrogates
 
 # A name, a path, a Reference, or a `tokenizers` or `transformers` object.
 TokenizerLike = Any
+_SERVER_PATH = regex.compile(r"""(?<![^\s'"(])/(?:[^\s/'"]+/)+""")  # the folders of an absolute path
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Failure:
 class _Loaded(NamedTuple):
     backend: Backend
     commit: str | None = None
+    needs: Path | None = None  # the files from which a child process is started again
 
 
 @cache
@@ -76,11 +80,13 @@ def try_load(tokenizer: TokenizerLike, name: str | None = None) -> Tokenizer | F
                 tokenizer = str(Path(tokenizer).absolute())
             if isinstance(tokenizer, str | Reference):
                 source = resolve(Reference(tokenizer) if isinstance(tokenizer, str) else tokenizer)
-                backend, commit = _shared().get(source, lambda: _open(source))
-                return Tokenizer(name, backend, source.listing, commit)
+                _shared().drop(lambda loaded: loaded.needs is not None and not loaded.needs.exists())
+                loaded = _shared().get(source, lambda: _open(source))
+                return Tokenizer(name, loaded.backend, source.listing, loaded.commit)
             return Tokenizer(name, _from_object(tokenizer))
     except TokenArenaError as error:
-        return Failure(name, str(error))
+        stranger = isinstance(tokenizer, Reference) and tokenizer.stranger
+        return Failure(name, _SERVER_PATH.sub("", str(error)) if stranger else str(error))
 
 
 def load(tokenizer: TokenizerLike) -> Tokenizer:
@@ -129,14 +135,22 @@ def _open(source: Source) -> _Loaded:
             return _Loaded(within(config.DOWNLOAD_SECONDS.value, lambda: tiktoken_name.load(source.location)))
         except TimeoutError:
             raise config.DOWNLOAD_SECONDS.exceeded("The download", "Check the network and try again.") from None
-    path, commit = Path(source.location), None
-    if source.kind == "hub":
-        from tokenarena.tokenizer_manager import hub
+    if source.kind == "path":
+        return _open_files(Path(source.location), source)
+    from tokenarena.tokenizer_manager import hub
 
-        path = hub.fetch(source)
-        commit = path.name
-    if source.stranger:
-        from tokenarena.backends.isolated import IsolatedBackend
+    snapshot = hub.fetch(source)
+    loaded = _open_files(snapshot.folder, source)
+    if snapshot.config_unknown:
+        info = loaded.backend.info
+        settings = info.settings | {"tokenizer_config": "none"}
+        loaded.backend.info = replace(info, settings=settings, guessed=(*info.guessed, "tokenizer_config"))
+    return loaded._replace(commit=snapshot.folder.name)
 
-        return _Loaded(IsolatedBackend(path, dict(source.options)), commit)
-    return _Loaded(open_path(path, dict(source.options)), commit)
+
+def _open_files(path: Path, source: Source) -> _Loaded:
+    if not source.stranger:
+        return _Loaded(open_path(path, dict(source.options)))
+    from tokenarena.backends.isolated import IsolatedBackend
+
+    return _Loaded(IsolatedBackend(path, dict(source.options)), needs=path)

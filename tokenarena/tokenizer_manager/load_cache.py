@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from typing import Generic, TypeVar
 
-from cachetools import LRUCache, TTLCache
+from cachetools import Cache, LRUCache, TTLCache
 
 from tokenarena.errors import TokenArenaError, TokenizerError
 
@@ -21,6 +21,12 @@ class LoadCache(Generic[T]):
         self._failed: TTLCache[Hashable, str] = TTLCache(1000, _RETRY_SECONDS)
         self._loading: dict[Hashable, Future[T]] = {}
         self._lock = threading.Lock()
+
+    def drop(self, unwanted: Callable[[T], bool]) -> None:
+        with self._lock:
+            for key in list(self._loaded):
+                if unwanted(Cache.__getitem__(self._loaded, key)):  # Looking must not count as a use.
+                    del self._loaded[key]
 
     def get(self, key: Hashable, load: Callable[[], T]) -> T:
         with self._lock:

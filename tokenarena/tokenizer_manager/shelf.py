@@ -40,7 +40,7 @@ class Shelf:
         return Reference(name, own_path, stranger=self.public)
 
     def references(self, names: Iterable[str] | None) -> list[Reference]:
-        return [self.reference(name) for name in names or []]
+        return [self.reference(str(name)) for name in names or []]
 
     def keep(self, uploads: list[Path]) -> Path:
         """Move uploaded files out of the server's shared upload folder into a new folder of this visitor's."""
@@ -59,9 +59,11 @@ class Shelf:
 
     def add_tokenizer(self, uploads: list[Path], settings: str = "") -> str:
         """Take in the files of one tokenizer, and return the name under which it is now known."""
+        if not uploads:
+            raise TokenArenaError("No file is chosen. Upload a tokenizer's file, with its config if it has one.")
         folder = self.keep(uploads)
         largest = max(folder.iterdir(), key=lambda file: file.stat().st_size)
-        name = stem = largest.name.replace("?", "_")
+        name = stem = largest.name.replace("?", "_").strip()
         number = 1
         while name in self.names() or catalogue.find(name):
             number += 1
