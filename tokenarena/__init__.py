@@ -1,0 +1,42 @@
+"""Tokenizer Arena: find out which tokenizer suits your text, why, and how to improve it.
+
+The names below are the public API. Every other module is internal.
+"""
+
+from tokenarena.api import (
+    audit,
+    benchmark,
+    compare,
+    decode,
+    diff,
+    explain,
+    extend,
+    inspect,
+    leaderboard,
+    probe,
+    search,
+    train,
+)
+from tokenarena.config import VERSION as __version__
+from tokenarena.errors import TokenArenaError
+from tokenarena.export import load, render, save
+
+__all__ = [
+    "TokenArenaError",
+    "__version__",
+    "audit",
+    "benchmark",
+    "compare",
+    "decode",
+    "diff",
+    "explain",
+    "extend",
+    "inspect",
+    "leaderboard",
+    "load",
+    "probe",
+    "render",
+    "save",
+    "search",
+    "train",
+]

@@ -26,9 +26,9 @@ class Measured:
 
 
 def measure(
-    split: Split, backends: Sequence[Backend], *, threads: int = 1, advance: Callable[[int], None] | None = None
+    split: Split, backends: Sequence[Backend], *, threads: int = 1, advance: Callable[[float], None] | None = None
 ) -> list[Measured | TokenArenaError]:
-    """One outcome per back end. `advance` is told the number of characters dealt with, in many steps.
+    """One outcome per back end. `advance` is told the share of the work in each step that is done.
 
     With two threads, one back end's counting overlaps another's encoding, at the price of a less exact encoding time.
     """
@@ -37,7 +37,7 @@ def measure(
         for passage in split.passages():
             list(pool.map(partial(_Meter.add, passage=passage), meters))
             if advance:
-                advance(int(passage.weights @ passage.by_piece(passage.piece_at)))
+                advance(len(passage.pieces) / len(split.pieces))
         finish = partial(
             _Meter.finish, split=split, text=loss.Profile.of(split.documents), hashed=digest(split.documents)
         )

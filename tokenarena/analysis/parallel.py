@@ -65,12 +65,13 @@ def _gini(costs: list[int]) -> float | None:
     return float(metrics.gini(np.array(costs))) if len(costs) > 1 else None
 
 
-def verdict(results: Sequence[Result], noun: str, nouns: str) -> str:
+def verdict(results: Sequence[Result], *, is_parallel: bool) -> str:
     """One sentence on several corpora: who needs fewest tokens in all, and who wins most often."""
     corpora = {result.corpus for result in results}
     wins = Counter(result.card.label for result in results if result.rank == 1)
-    if not wins:
-        return ranking.verdict(results, "these texts")
+    if len(corpora) == 1 or not wins:
+        return ranking.verdict(results, "this corpus")
+    noun, nouns = ("language", "languages") if is_parallel else ("corpus", "corpora")
     rows = defaultdict(list)
     for result in results:
         if result.rankable:
@@ -78,7 +79,11 @@ def verdict(results: Sequence[Result], noun: str, nouns: str) -> str:
     totals = {label: sum(tokens) for label, tokens in rows.items() if len(tokens) == len(corpora)}
     most = max(wins.values())
     leaders = [label for label, count in wins.items() if count == most]
-    scope = f"{'all' if most == len(corpora) else f'{most} of'} {len(corpora)} {nouns}"
+    scope = (
+        f"both {nouns}"
+        if most == len(corpora) == 2
+        else f"{'all' if most == len(corpora) else f'{most} of'} {len(corpora)} {nouns}"
+    )
     winning = f"{ranking.listed(leaders)} {'wins' if len(leaders) == 1 else 'each win'} in {scope}"
     if not totals:
         return f"{winning}; no tokenizer here keeps every {noun} intact."

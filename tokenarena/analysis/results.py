@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 from tokenarena.backends.base import Backend, Encoding, Entry, Span
+from tokenarena.catalogue import Listing
 
 if TYPE_CHECKING:
     import pandas
@@ -246,3 +247,13 @@ class Decoding(Presentable):
         return [
             {"id": token.id, "piece": token.piece, "bytes": token.bytes, "kind": token.kind} for token in self.tokens
         ]
+
+
+@dataclass(frozen=True)
+class Catalogue(Presentable):
+    kind = "list"
+    signature: str
+    tokenizers: list[Listing]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [asdict(listing) for listing in self.tokenizers]

@@ -1,1 +1,23 @@
-"""x"""
+"""The verbs: names and text in, results out. The page, the command line and the library all call these."""
+
+from tokenarena.api.corpora import benchmark
+from tokenarena.api.explaining import audit, diff, explain, probe, search
+from tokenarena.api.standings import leaderboard
+from tokenarena.api.text import compare, decode, inspect, list_tokenizers
+from tokenarena.api.training import extend, train
+
+__all__ = [
+    "audit",
+    "benchmark",
+    "compare",
+    "decode",
+    "diff",
+    "explain",
+    "extend",
+    "inspect",
+    "leaderboard",
+    "list_tokenizers",
+    "probe",
+    "search",
+    "train",
+]

@@ -1,4 +1,4 @@
-"""The verbs for one text: compare, inspect and decode."""
+"""The verbs for one text: compare, inspect and decode; and the list of tokenizers."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,10 +9,11 @@ from tokenarena import catalogue, config, tokenizer_manager
 from tokenarena.analysis import metrics, ranking
 from tokenarena.analysis.measure import Measured, measure
 from tokenarena.analysis.passage import Split
-from tokenarena.analysis.results import Chat, Decoding, Inspection, Report, Result, Trace, tokens_of
+from tokenarena.analysis.results import Catalogue, Chat, Decoding, Inspection, Report, Result, Trace, tokens_of
 from tokenarena.analysis.tally import digest
 from tokenarena.errors import TokenArenaError, TokenizerError, contained
 from tokenarena.tokenizer_manager import Failure, Tokenizer, TokenizerLike
+from tokenarena.tokenizer_manager.sources import stored_names
 from tokenarena.utils import replace_surrogates
 
 _CORPUS = "text"
@@ -120,3 +121,9 @@ def _parse_ids(typed: str) -> list[int]:
     if bad := next((item for item in items if not regex.fullmatch(r"-?\d{1,18}", item)), None):
         raise TokenArenaError(f"{bad[:30]!r} is no id. Type whole numbers with commas or spaces between: 15496, 995")
     return [int(item) for item in items]
+
+
+def list_tokenizers() -> Catalogue:
+    """The catalogue, then the tokenizers trained in the app. Nothing is loaded."""
+    trained = [catalogue.Listing(name, "stored", "You", "Trained", "") for name in stored_names()]
+    return Catalogue(f"version:{config.VERSION}", [*catalogue.LISTINGS, *trained])

@@ -1,1 +1,1 @@
-"""x"""
+"""Corpora to shards to merged counts, on this machine or on a Dask cluster."""

@@ -81,6 +81,7 @@ class Drawing:
 
     html: str
     otherwise: list["Block"] = field(default_factory=list)
+    painted: list[tuple[str, list[tuple[str, str]]]] = field(default_factory=list)  # titled (text, paint) runs
 
 
 Block = Table | Facts | Paragraph | Chart | Drawing
@@ -90,3 +91,7 @@ Block = Table | Facts | Paragraph | Chart | Drawing
 def blocks_of(result: Presentable) -> list[Block]:
     """The view of a result, without its signature. Each kind of result registers its own."""
     raise TypeError(f"{type(result).__name__} is not a result of tokenarena.")
+
+
+def metric_cell(name: str, value: float | None) -> Cell:
+    return Cell(METRICS[name].show(value), tone="muted" if value is None else "")

@@ -1,0 +1,3 @@
+from tokenarena.cli import main
+
+main()

@@ -1,0 +1,64 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tokenarena import api, config
+from tokenarena.cli import common
+
+
+def bench(
+    corpora: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="CORPUS...", help="Files, folders, globs, hf:// paths, flores200, or - for standard input."
+        ),
+    ] = None,
+    tokenizers: common.TokenizersOption = None,
+    field: common.FieldOption = None,
+    group_by: Annotated[str | None, typer.Option(help="Give results for each value of this column.")] = None,
+    input_format: Annotated[str | None, typer.Option(help="text, jsonl, json, csv, tsv or parquet.")] = None,
+    encoding: common.EncodingOption = "utf-8",
+    per_file: common.PerFileOption = False,
+    limit: common.LimitOption = None,
+    parallel: Annotated[bool, typer.Option("--parallel", help="The files are translations, line by line.")] = False,
+    languages: common.LanguagesOption = None,
+    reference: common.ReferenceOption = None,
+    split: Annotated[str | None, typer.Option(help="For FLORES: dev, devtest (the default) or all.")] = None,
+    join: Annotated[
+        bool, typer.Option("--join", help="Join each language into one text, as Petrov et al. do.")
+    ] = False,
+    morphemes: Annotated[Path | None, typer.Option(help="A gold file of word<TAB>segments lines.")] = None,
+    word_list: Annotated[Path | None, typer.Option(help="A file of one word per line, for STRR.")] = None,
+    price: Annotated[float | None, typer.Option(help="Your price per million tokens.")] = None,
+    window: Annotated[int | None, typer.Option(help="Your context window, in tokens.")] = None,
+    loss_limit: common.LossLimitOption = config.DEFAULT_LOSS_LIMIT,
+    scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")] = None,
+    format: common.FormatOption = None,
+    output: common.OutputOption = None,
+) -> None:
+    """Rank tokenizers on whole corpora."""
+    with common.progress_bar() as progress:
+        report = api.benchmark(
+            common.locations(corpora) if corpora else None,
+            tokenizers,
+            field=field,
+            group_by=group_by,
+            input_format=input_format,
+            encoding=encoding,
+            per_file=per_file,
+            limit=limit,
+            parallel=parallel,
+            languages=languages,
+            reference=reference,
+            split=split,
+            join=join,
+            morphemes=morphemes,
+            word_list=word_list,
+            price=price,
+            window=window,
+            loss_limit=loss_limit,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    common.emit(report, format, output)

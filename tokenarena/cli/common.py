@@ -1,0 +1,110 @@
+"""The options and output that the commands share."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich import progress as rich_progress
+from rich.console import Console
+
+from tokenarena import corpus, export
+from tokenarena.analysis.results import Presentable, Report
+from tokenarena.errors import TokenArenaError
+from tokenarena.export import terminal
+from tokenarena.processes import Progress
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+    markdown = "markdown"
+    latex = "latex"
+    html = "html"
+
+
+_NAMES = "A catalogue name, a Hub id (owner/name@revision), a file or a folder."
+TokenizerArgument = Annotated[str, typer.Argument(metavar="TOKENIZER", help=_NAMES)]
+TokenizersOption = Annotated[list[str] | None, typer.Option("--tokenizer", "-t", help=f"{_NAMES} Repeat it for more.")]
+TextArgument = Annotated[str | None, typer.Argument(metavar="[TEXT]", help="Without it and --file: standard input.")]
+FileOption = Annotated[Path | None, typer.Option("--file", "-f", help="Take the text from this file.")]
+CorpusArguments = Annotated[
+    list[str], typer.Argument(metavar="CORPUS...", help="Files, folders, globs, hf:// paths, or - for standard input.")
+]
+FormatOption = Annotated[
+    Format | None, typer.Option("--format", case_sensitive=False, help="By default a table, or what -o's ending says.")
+]
+OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
+FieldOption = Annotated[str | None, typer.Option(help="The column that holds the text.")]
+EncodingOption = Annotated[str, typer.Option(help="The encoding of the text files.")]
+PerFileOption = Annotated[bool, typer.Option("--per-file", help="Take each text file as one document, not each line.")]
+LimitOption = Annotated[int | None, typer.Option(help="Take only the first N documents.")]
+LossLimitOption = Annotated[float, typer.Option(help="The share of the text that a ranked tokenizer may lose.")]
+LanguagesOption = Annotated[
+    list[str] | None, typer.Option("--lang", help="A language's code or name. Repeat it for more.")
+]
+ReferenceOption = Annotated[
+    str | None, typer.Option(help="The language that premiums are against. By default English.")
+]
+
+
+def locations(arguments: list[str]) -> list[corpus.Location]:
+    return [corpus.Location(argument) for argument in arguments]
+
+
+def text_from(text: str | None, file: Path | None, encoding: str) -> str:
+    if text is not None and file is not None:
+        raise TokenArenaError("There is both a text and --file. Give one of them.")
+    if text is not None:
+        return text
+    if file is None and sys.stdin.isatty():
+        warn("Type the text, then press Ctrl-D.")
+    return corpus.read_text(file or "-", encoding)
+
+
+def warn(message: str) -> None:
+    print(terminal.safe(message), file=sys.stderr)
+
+
+def emit(result: Presentable, format: Format | None, output: Path | None) -> None:
+    """Print or write a result. Warnings that the chosen output would hide go to standard error."""
+    if isinstance(result, Report):
+        failures = {one.tokenizer: f"{one.tokenizer}: {one.error}" for one in result.results if one.error}
+        if all(one.error for one in result.results):
+            raise TokenArenaError(" | ".join(failures.values()))
+        for failure in failures.values():
+            warn(failure)
+    for notice in getattr(result, "notices", []):
+        warn(notice)
+    if output is not None:
+        export.save(result, output, format and format.value)
+    elif format in (None, Format.table):
+        terminal.show(result, Console(width=None if sys.stdout.isatty() else terminal.UNWRAPPED), notices=False)
+    else:
+        sys.stdout.write(export.render(result, str(format)))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on standard error. Where that is a log, a line every few seconds."""
+    console = Console(stderr=True)
+    label = rich_progress.TextColumn("{task.description}", markup=False)
+    columns = (label, rich_progress.BarColumn(), rich_progress.TaskProgressColumn(), rich_progress.TimeElapsedColumn())
+    with rich_progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task, logged = bar.add_task("Starting", total=None), 0.0
+
+        def report(doing: str, fraction: float | None) -> None:
+            nonlocal logged
+            bar.update(
+                task, description=terminal.safe(doing), total=None if fraction is None else 1, completed=fraction or 0
+            )
+            elapsed = bar.tasks[0].elapsed or 0
+            if not console.is_terminal and elapsed > logged + 5:
+                logged = elapsed
+                warn(doing if fraction is None else f"{doing}: {fraction:.0%}")
+
+        yield report

@@ -1,0 +1,171 @@
+"""Parallel corpora: FLORES-200, FLORES+, NTREX, or the user's own aligned files."""
+
+import io
+import tarfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import regex
+
+from tokenarena import config, languages
+from tokenarena.corpus import inputs
+from tokenarena.corpus.columns import Record
+from tokenarena.corpus.inputs import File, Reading
+from tokenarena.corpus.readers import Slice, SliceReader
+from tokenarena.corpus.stream import Document
+from tokenarena.errors import TokenArenaError
+from tokenarena.utils import is_blank, replace_surrogates
+
+SPLITS = {"dev": ("dev",), "devtest": ("devtest",), "all": ("dev", "devtest")}
+_ARCHIVE = regex.compile(r"(?i)\.(tar|tar\.gz|tgz)$")
+_FLORES = regex.compile(
+    r"(?:^|/)(?P<split>dev|devtest)/(?P<code>[a-z]{3}_[A-Z][a-z]{3}(?:_\w+)?)\.(?:dev|devtest|jsonl|parquet)$"
+)
+_NTREX = regex.compile(r"(?:^|/)newstest2019-(?:src|ref)\.(?P<code>[\w-]+)\.txt$")
+_MOST_MEMBERS = 10_000
+
+
+@dataclass(frozen=True)
+class _Member(File):
+    """A file from an archive, held in memory."""
+
+    content: bytes = b""
+
+    def open(self) -> IO[bytes]:
+        return io.BufferedReader(io.BytesIO(self.content))
+
+
+@dataclass(frozen=True)
+class ParallelCorpus:
+    files: dict[str, list[File]]  # by language, one for each split
+    split: str | None
+
+    def choose(self, wanted: Sequence[str], reference: str | None) -> tuple[list[str], str]:
+        """The languages to count, which always include the reference, and the reference."""
+        available = list(self.files)
+        chosen = [code for name in wanted for code in languages.find(name, available)] or available
+        if reference:
+            against = languages.find(reference, available)[0]
+        elif english := next(filter(languages.is_english, available), None):
+            against = english
+        else:
+            raise TokenArenaError(
+                f"No language here is English. Name one with --reference: {', '.join(available[:12])}."
+            )
+        return list(dict.fromkeys([against, *chosen])), against
+
+    def documents(self, codes: list[str], reading: Reading, join: bool) -> Iterator[tuple[str, list[Document]]]:
+        """One language after another. Alignment is checked first, so that a fault does not show after a long run."""
+        shapes = {code: _shape(self._lines(code, reading)) for code in codes}
+        # Empty lines that only space out a file are ignored; where they stand for missing translations, they are kept.
+        keep_blanks = len({filled for filled, _ in shapes.values()}) > 1
+        if keep_blanks and len({total for _, total in shapes.values()}) > 1:
+            first = shapes[codes[0]][1]
+            odd = next(code for code in codes if shapes[code][1] != first)
+            raise TokenArenaError(
+                f"{self.files[codes[0]][0].name} has {first:,} lines and {self.files[odd][0].name} has "
+                f"{shapes[odd][1]:,}. The files of a parallel corpus must match line by line."
+            )
+        for code in codes:
+            splits = [
+                [line for line in lines if keep_blanks or not is_blank(line)] for lines in self._lines(code, reading)
+            ]
+            texts = [line for lines in splits for line in lines][: reading.limit]
+            if join:  # Petrov et al. cut each file at "\n", which leaves an empty last item.
+                texts = [" ".join(texts if reading.limit else (line for lines in splits for line in [*lines, ""]))]
+                config.DOCUMENT_CHARS.check(len(texts[0]), f"The joined text of {code}", "Leave out --join.")
+            yield code, [Document(text, None, replaced) for text, replaced in map(replace_surrogates, texts)]
+
+    def _lines(self, code: str, reading: Reading) -> list[list[str]]:
+        return [_sound_lines(SliceReader(Slice(file), reading), file) for file in self.files[code]]
+
+
+def _sound_lines(records: Iterable[Record], file: File) -> list[str]:
+    lines = []
+    for record in records:
+        if record.problem:
+            raise TokenArenaError(f"{file.name} line {record.line}: {record.problem}. Mend it, or the languages shift.")
+        lines.append(record.text)
+    while lines and is_blank(lines[-1]):
+        lines.pop()
+    return lines
+
+
+def _shape(splits: list[list[str]]) -> tuple[int, int]:
+    return sum(not is_blank(line) for lines in splits for line in lines), sum(map(len, splits))
+
+
+def find_parallel(paths: list[str], split: str | None, aligned: bool) -> ParallelCorpus | None:
+    """The parallel corpus at these paths, if they have a known layout or the user says that they are `aligned`."""
+    if split is not None and split not in SPLITS:
+        raise TokenArenaError(f"There is no split {split!r}. Choose dev, devtest or all.")
+    files = [file for path in paths for file in _files_at(path)]
+    flores = [(found, file) for file in files if (found := _FLORES.search(_posix(file)))]
+    ntrex = {found["code"]: [file] for file in files if (found := _NTREX.search(_posix(file)))}
+    alone = (
+        len(paths) == 1 or aligned
+    )  # Files that are named one by one are plain corpora unless the user says otherwise.
+    if alone and len(flores) > 1:
+        return _by_split(flores, split)
+    if split:
+        raise TokenArenaError("Only FLORES has splits. Leave out --split, or give its archive or folder.")
+    if alone and len(ntrex) > 1:
+        return ParallelCorpus(ntrex, None)
+    if aligned:
+        return ParallelCorpus(_by_name(files), None)
+    if archive := next(filter(_ARCHIVE.search, paths), None):
+        raise TokenArenaError(f"{Path(archive).name} is neither FLORES nor NTREX. Unpack it, or add --parallel.")
+    return None
+
+
+def _posix(file: File) -> str:
+    return file.location.replace("\\", "/")
+
+
+def _files_at(path: str) -> list[File]:
+    files = inputs.find_files(path, any_ending=True)[0]
+    return [member for file in files for member in (_members(file) if _ARCHIVE.search(path) else [file])]
+
+
+def _members(archive: File) -> list[File]:
+    """Nothing is unpacked to disk, so a member's name cannot lead anywhere."""
+    members: list[File] = []
+    room = 2 * config.CORPUS_MB.value * config.MEGABYTE  # The limit counts characters, and these are bytes.
+    with inputs.explained(archive.name, Reading()), archive.open() as stream:
+        try:
+            opened: Any = tarfile.open(fileobj=inputs.unpacked(stream), mode="r|")  # noqa: SIM115
+            for number, member in enumerate(opened):
+                room -= member.size
+                if room < 0 or number > _MOST_MEMBERS:
+                    raise inputs.corpus_too_large()
+                if member.isfile() and not PurePosixPath(member.name).name.startswith("."):
+                    members.append(_Member(member.name, member.size, opened.extractfile(member).read()))
+        except tarfile.TarError as error:
+            raise TokenArenaError(f"{archive.name} is no tar archive, or is cut short. Get it again.") from error
+    return members
+
+
+def _by_split(flores: list[tuple[regex.Match[str], File]], split: str | None) -> ParallelCorpus:
+    files = {(found["code"], found["split"]): file for found, file in flores}
+    present = {name for _, name in files}
+    split = split or ("devtest" if "devtest" in present else "dev")
+    codes = sorted({code for code, _ in files if all((code, name) in files for name in SPLITS[split])})
+    if not codes:
+        raise TokenArenaError(
+            f"This copy of FLORES has only {' and '.join(sorted(present))}. Choose that with --split."
+        )
+    return ParallelCorpus({code: [files[code, name] for name in SPLITS[split]] for code in codes}, split)
+
+
+def _by_name(files: list[File]) -> dict[str, list[File]]:
+    """Each file is named by the part of its name that the others lack: `ar` for both ar.txt and corpus.ar."""
+    parts = [file.name.split(".") for file in files]
+    common = set.intersection(*map(set, parts)) if parts else set()
+    names = [".".join(part for part in own if part not in common) for own in parts]
+    if len(set(names)) < max(len(files), 2):
+        raise TokenArenaError(
+            "A parallel corpus needs two or more files with different names, such as en.txt and ar.txt."
+        )
+    return {name: [file] for name, file in zip(names, files, strict=True)}

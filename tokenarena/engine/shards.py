@@ -1,0 +1,134 @@
+"""Count one shard of a corpus, and add the counts of shards together. A worker and a local run share this code."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from tokenarena import config
+from tokenarena.analysis.measure import Measured, measure
+from tokenarena.analysis.passage import Split
+from tokenarena.analysis.tally import Tally
+from tokenarena.backends.base import Backend
+from tokenarena.corpus.inputs import File, Reading
+from tokenarena.corpus.readers import Slice, slices_of
+from tokenarena.corpus.stream import Account, Document
+from tokenarena.engine import shortcut
+from tokenarena.errors import TokenArenaError
+
+# A larger batch repeats fewer distinct words, and takes more memory.
+BATCH_CHARS = 16_000_000
+SHARD_BYTES = 24_000_000
+_DOCUMENT_OVERHEAD = 40
+_THREADS = 2
+_SMALLEST_FOR_SHORTCUT = 30_000
+
+Outcome = Tally | TokenArenaError
+Advance = Callable[[float], None]  # told the share of the current batch that is done
+
+
+@dataclass
+class CorpusCounts:
+    """For each group of documents, one outcome per tokenizer."""
+
+    groups: dict[str | None, list[Outcome]] = field(default_factory=dict)
+    account: Account = field(default_factory=Account)
+
+    def add(self, later: "CorpusCounts") -> None:
+        self.account.add(later.account)
+        for group, outcomes in later.groups.items():
+            earlier = self.groups.get(group)
+            self.groups[group] = outcomes if earlier is None else list(map(_merged, earlier, outcomes))
+        _check_groups(len(self.groups))
+        for outcomes_of_one in zip(*self.groups.values(), strict=True):
+            _bound_word_tables([outcome for outcome in outcomes_of_one if isinstance(outcome, Tally)])
+
+
+def _merged(earlier: Outcome, later: Outcome) -> Outcome:
+    if not isinstance(earlier, Tally) or not isinstance(later, Tally):
+        return later if isinstance(earlier, Tally) else earlier
+    earlier.add(later)
+    return earlier
+
+
+def _check_groups(number: int) -> None:
+    config.GROUPS.check(number, "The number of groups", "Group by a column with fewer values.")
+
+
+def _bound_word_tables(tallies: list[Tally]) -> None:
+    limit = config.DISTINCT_WORDS.value
+    if sum(len(tally.words) for tally in tallies) > limit:
+        for tally in tallies:
+            tally.words.merge_parts()
+    if sum(len(tally.words) for tally in tallies) > limit or not all(tally.words.complete for tally in tallies):
+        for tally in tallies:
+            if tally.words.parts:
+                tally.words.thin_out(1 / len(tallies))
+
+
+def plan(files: list[File], reading: Reading) -> list[list[Slice]]:
+    """Shards of about equal size: a large file is cut, and small files are put together."""
+    shards: list[list[Slice]] = []
+    room = 0
+    for part in (part for file in files for part in slices_of(file, reading, SHARD_BYTES)):
+        if not shards or part.size > room:
+            shards.append([])
+            room = SHARD_BYTES
+        shards[-1].append(part)
+        room -= part.size
+    return shards
+
+
+def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text) + _DOCUMENT_OVERHEAD
+        if size >= BATCH_CHARS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def count_batch(batch: list[Document], backends: list[Backend], advance: Advance | None = None) -> CorpusCounts:
+    texts: dict[str | None, list[str]] = defaultdict(list)
+    surrogates: Counter[str | None] = Counter()
+    for document in batch:
+        texts[document.group].append(document.text)
+        surrogates[document.group] += document.surrogates
+    _check_groups(len(texts))
+    total, done = sum(len(document.text) for document in batch) * len(backends), 0
+
+    def count_work(amount: int) -> None:
+        nonlocal done
+        done += amount
+        if advance and total:
+            advance(done / total)
+
+    groups = {group: count_documents(documents, backends, count_work) for group, documents in texts.items()}
+    for group, outcomes in groups.items():
+        for outcome in outcomes:
+            if isinstance(outcome, Tally):
+                outcome.sums["surrogates_replaced"] = surrogates[group]
+    return CorpusCounts(groups)
+
+
+def count_documents(documents: list[str], backends: list[Backend], worked: Callable[[int], None]) -> list[Outcome]:
+    """By distinct words where a back end allows it, otherwise by whole documents."""
+    size = sum(map(len, documents))
+    by_words = shortcut.allowed(backends, documents) if size >= _SMALLEST_FOR_SHORTCUT else [False] * len(backends)
+    outcomes: dict[int, Outcome] = {}
+    for way, make_split in ((True, shortcut.split_into_words), (False, Split.whole)):
+        places = [place for place, allowed in enumerate(by_words) if allowed == way]
+        if places:
+            amount = size * len(places)
+
+            def advance(share: float, amount: int = amount) -> None:
+                worked(int(share * amount))
+
+            measured = measure(make_split(documents), [backends[i] for i in places], threads=_THREADS, advance=advance)
+            outcomes |= {
+                i: one.tally if isinstance(one, Measured) else one for i, one in zip(places, measured, strict=True)
+            }
+    return [outcomes[place] for place in range(len(backends))]

@@ -1,0 +1,125 @@
+"""CSV, Markdown and LaTeX. In each, the users' text stays text."""
+
+import csv
+import io
+from typing import Any
+
+import regex
+
+from tokenarena.analysis.results import Presentable
+from tokenarena.export.plain import heading_text, padded, table_notes, tables_and_paragraphs
+from tokenarena.export.terminal import safe
+from tokenarena.ui_components.blocks import Paragraph, Table, blocks_of
+from tokenarena.utils import code_point_label
+
+_FORMULA = regex.compile(r"\s*[=+\-@＝＋－＠]")
+_MARKDOWN_SYNTAX = regex.compile(r"[\\`*_\[\]<>|#&~$!{}]|^[-+=]|(?<=^\d+)[.)](?= )|:(?=//)")
+_LATEX = str.maketrans(
+    {
+        **{char: f"\\{char}" for char in "&%$#_{}"},
+        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "]": "{]}"},
+        **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "*": "{*}", "\u200e": "", "◌": ""},
+        **{
+            "↓": r"$\downarrow$",
+            "↑": r"$\uparrow$",
+            "→": r"$\rightarrow$",
+            "×": r"$\times$",
+            "–": "--",
+            "…": r"\dots{}",
+        },
+        **{
+            "␣": r"\textvisiblespace{}",
+            "↵": r"$\hookleftarrow$",
+            "⇥": r"$\mapsto$",
+            "‹": r"$\langle$",
+            "›": r"$\rangle$",
+        },
+    }
+)
+_BEYOND_PDFLATEX = regex.compile(r"[^\x00-\xff↓↑→×–…␣↵⇥‹›◌\u200e]")
+
+
+def as_csv(result: Presentable) -> str:
+    rows = [row | {"signature": result.signature} for row in result.records() or [{}]]
+    columns = [*dict.fromkeys(name for row in rows for name in row if name != "signature"), "signature"]
+    file = io.StringIO()
+    writer = csv.writer(file)
+    writer.writerow(map(_csv_cell, columns))
+    writer.writerows([_csv_cell(row.get(name)) for name in columns] for row in rows)
+    return file.getvalue()
+
+
+def _csv_cell(value: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
+    if not isinstance(value, str):
+        return value
+    return "'" * bool(_FORMULA.match(value)) + safe(value)
+
+
+def _one_line(text: str) -> str:
+    return safe(text).replace("\n", "↵").replace("\t", "⇥")
+
+
+def _markdown(text: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", _one_line(text).strip())
+
+
+def as_markdown(result: Presentable) -> str:
+    parts = []
+    for block in tables_and_paragraphs(blocks_of(result)):
+        if isinstance(block, Paragraph):
+            parts.append("### " * (block.role == "heading") + _markdown(block.text))
+            continue
+        lines = [[_markdown(heading_text(column)) for column in block.columns]]
+        lines.append(["--:" if column.numeric else "---" for column in block.columns])
+        lines += [list(map(_markdown, padded(row, block))) for row in block.rows]
+        parts += [
+            block.title and f"### {_markdown(block.title)}",
+            "\n".join(f"| {' | '.join(line)} |" for line in lines),
+        ]
+        parts += ["\n".join(f"- {_markdown(note)}" for note in table_notes(block)), _markdown(block.caption)]
+    return "\n\n".join([*filter(None, parts), f"Signature: {_markdown(result.signature)}"]) + "\n"
+
+
+def _latex(text: str) -> str:
+    return _one_line(text).translate(_LATEX)
+
+
+def _latex_prose(text: str) -> str:
+    """Characters that pdfLaTeX lacks are given by number, so that a ranking compiles in any paper."""
+    return _latex(_BEYOND_PDFLATEX.sub(lambda found: code_point_label(found[0]), text))
+
+
+def as_latex(result: Presentable) -> str:
+    blocks = list(tables_and_paragraphs(blocks_of(result)))
+    parts = [
+        _latex_table(one, result.signature) if isinstance(one, Table) else _latex_prose(one.text) for one in blocks
+    ]
+    body = "\n\n".join(parts)
+    engine = " Its scripts need XeLaTeX or LuaLaTeX and a font that has them." * bool(_BEYOND_PDFLATEX.search(body))
+    return f"% Needs \\usepackage{{booktabs,adjustbox}}.{engine}\n% Signature: {_one_line(result.signature)}\n{body}\n"
+
+
+def _latex_table(table: Table, signature: str) -> str:
+    def line(cells: list[str]) -> str:
+        return " & ".join(map(_latex, cells)) + r" \\"
+
+    caption = " ".join(filter(None, [table.title and f"{table.title}.", table.caption, *table_notes(table)]))
+    signed = regex.sub(r"\\textbar\{\}|,", r"\g<0>\\allowbreak{}", _latex_prose(signature))
+    return "\n".join(
+        [
+            r"\begin{table}[ht]\centering",
+            *([rf"\caption{{{_latex_prose(caption)}}}"] if caption else []),
+            r"\begin{adjustbox}{max width=\linewidth}",
+            rf"\begin{{tabular}}{{{''.join('r' if column.numeric else 'l' for column in table.columns)}}}",
+            r"\toprule",
+            line([heading_text(column) for column in table.columns]),
+            r"\midrule",
+            *(line(padded(row, table)) for row in table.rows),
+            r"\bottomrule",
+            r"\end{tabular}",
+            r"\end{adjustbox}",
+            rf"\par\smallskip{{\tiny {signed}\par}}",
+            r"\end{table}",
+        ]
+    )

@@ -1,0 +1,101 @@
+"""Blocks in a terminal. No text can reach it as a control sequence or as markup."""
+
+import io
+
+import regex
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from tokenarena.analysis.results import Presentable
+from tokenarena.export.plain import cell_text, heading_text, table_notes, tables_and_paragraphs
+from tokenarena.ui_components.blocks import Cell, Drawing, Table, blocks_of
+from tokenarena.utils import printable
+
+UNWRAPPED = 10_000
+_UNSAFE = regex.compile(r"[[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]--[\n\t\u200e]]", regex.V1)
+_TONES = {"": "", "good": "green", "fair": "yellow", "bad": "red", "muted": "dim"}
+_ROLES = {"verdict": "bold", "heading": "bold", "notice": "yellow", "error": "red", "plain": ""}
+_PAINTS = {
+    **{
+        f"c{number}": f"#16181d on {colour}"
+        for number, colour in enumerate(("#cfe3ff", "#ffe6ad", "#c8f0d6", "#ecd7ff"))
+    },
+    "unknown": "white on red underline",
+    "dropped": "red strike",
+    "gap": "",
+}
+
+
+def safe(text: str) -> str:
+    return _UNSAFE.sub(lambda found: printable(found[0]), text)
+
+
+def as_text(result: Presentable) -> str:
+    file = io.StringIO()
+    show(result, Console(file=file, width=UNWRAPPED, color_system=None))
+    return file.getvalue()
+
+
+def show(result: Presentable, console: Console, *, notices: bool = True) -> None:
+    """Without `notices`, those in `result.notices` are left out: the caller has printed them."""
+    printed = () if notices else getattr(result, "notices", ())
+    for block in blocks_of(result):
+        for title, runs in block.painted if isinstance(block, Drawing) else ():
+            console.print(Text(safe(title), "bold"), _painted(runs, console), sep="\n", end="\n\n")
+        for part in tables_and_paragraphs([block]):
+            if isinstance(part, Table):
+                _print_table(part, console)
+            elif part.text not in printed:
+                console.print(Text(safe(part.text), _ROLES[part.role]))
+    console.print(Text(f"Signature: {safe(result.signature)}", "dim"), soft_wrap=True)
+
+
+def _painted(runs: list[tuple[str, str]], console: Console) -> Text:
+    """Where there is no colour, a bar stands between the cells."""
+    plain = console.color_system is None or console.no_color
+    return Text("│" * plain).join(Text(safe(text).replace("\n", "↵\n"), _PAINTS[paint]) for text, paint in runs)
+
+
+def _print_table(table: Table, console: Console) -> None:
+    def build(chosen: list[int]) -> RichTable:
+        grid = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+        for column in (table.columns[place] for place in chosen):
+            label = Text(safe(heading_text(column)))
+            grid.add_column(label, justify="right" if column.numeric else "left", overflow="fold")
+        for row in table.rows:
+            grid.add_row(*(_cell(row.cells[place]) for place in chosen if place < len(row.cells)))
+        return grid
+
+    if table.title:
+        console.print(Text(safe(table.title), "bold"), end="")
+    for chosen in _column_groups(table, console.width):
+        console.print(build(chosen))
+    for note in table_notes(table):
+        console.print(Text(safe(note)))
+    if table.caption:
+        console.print(Text(safe(table.caption), "dim"), end="\n\n")
+
+
+def _column_groups(table: Table, width: int) -> list[list[int]]:
+    """A table of figures that is too wide goes on in another below it, so that no number is broken."""
+    names = next((place for place, column in enumerate(table.columns) if column.numeric), 0)
+    fixed = list(range(min(names, 2)))
+
+    def needs(place: int) -> int:
+        cells = (_cell(row.cells[place]).cell_len for row in table.rows if place < len(row.cells))
+        return 2 + min(max(len(heading_text(table.columns[place])), *cells, 0), 40)
+
+    groups = [list(fixed)]
+    for place in range(len(fixed), len(table.columns)):
+        if fixed and groups[-1] != fixed and sum(map(needs, [*groups[-1], place])) > width:
+            groups.append(list(fixed))
+        groups[-1].append(place)
+    return groups
+
+
+def _cell(cell: Cell | str) -> Text:
+    if isinstance(cell, str):
+        return Text(safe(cell))
+    return Text(safe(f"{cell.icon} {cell_text(cell)}".lstrip() if cell.icon else cell_text(cell)), _TONES[cell.tone])

@@ -1,0 +1,69 @@
+"""Long work in a child process, where it can be stopped at once and cannot starve the server."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from loky.backend import get_context
+
+from tokenarena import config
+from tokenarena.errors import TokenArenaError
+from tokenarena.processes import restrict
+
+_NICENESS = 15
+
+
+class Job:
+    """Calls `work(progress=...)` in a child process. `work` and its result must be picklable."""
+
+    def __init__(self, work: Callable[..., Any]) -> None:
+        context = get_context("loky")  # Unlike spawn, it does not run the program's main module again.
+        self._messages, sender = context.Pipe(duplex=False)
+        self._process = context.Process(target=_run, args=(work, sender, config.JOB_MB.value))
+        self._process.start()
+        sender.close()
+        self._deadline = time.monotonic() + config.JOB_SECONDS.value
+        self._stopped = threading.Event()
+        self.doing: str = "Starting"
+        self.fraction: float | None = None
+        self.result: Any = None
+
+    def wait(self, seconds: float) -> bool:
+        """Whether the result has come. A job that failed or was stopped raises TokenArenaError."""
+        until = time.monotonic() + seconds
+        try:
+            while (left := until - time.monotonic()) > 0 and self._messages.poll(left):
+                kind, *content = self._messages.recv()
+                if kind == "error":
+                    raise TokenArenaError(*content)
+                if kind == "result":
+                    self.result = content[0]
+                    return True
+                self.doing, self.fraction = content
+        except (EOFError, OSError):
+            if self._stopped.is_set():
+                raise TokenArenaError("Stopped. Nothing was changed; start again when you like.") from None
+            raise TokenArenaError("The run crashed or ran out of memory. Try a smaller corpus.") from None
+        if time.monotonic() > self._deadline:
+            raise config.JOB_SECONDS.exceeded("The run", "Try a smaller corpus.")
+        return False
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._process.terminate()
+
+    def close(self) -> None:
+        self.stop()
+        self._process.join()
+        self._messages.close()
+
+
+def _run(work: Callable[..., Any], sender: Any, megabytes: int) -> None:
+    restrict(megabytes, _NICENESS)
+    try:
+        sender.send(("result", work(progress=lambda doing, fraction: sender.send(("progress", doing, fraction)))))
+    except TokenArenaError as error:
+        sender.send(("error", str(error)))
+    except KeyboardInterrupt:
+        pass

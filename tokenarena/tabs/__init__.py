@@ -1,0 +1,1 @@
+"""Gradio wiring, one file per tab. Nothing is computed here."""

@@ -1,0 +1,80 @@
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from tokenarena import api, export
+from tokenarena.analysis.results import Report
+from tokenarena.errors import TokenArenaError
+from tokenarena.tabs.common import QUICK, CorpusInput, Shared, draw, number, problem
+from tokenarena.tabs.header import loss_limit
+from tokenarena.tokenizer_manager.shelf import Shelf
+
+_SPLITS = {"devtest": ("devtest", False), "dev": ("dev", False), "Both, joined (Petrov et al.)": ("all", True)}
+
+
+def build(shared: Shared) -> None:
+    corpus = CorpusInput(shared, "benchmark")
+    with gr.Accordion("Groups, languages and cost", open=False):
+        with gr.Row():
+            group_by = gr.Textbox(label="Group by column", placeholder="such as dialect", max_lines=1)
+            price = gr.Textbox(label="Price per million tokens", placeholder="none", max_lines=1)
+            window = gr.Textbox(label="Context window, in tokens", placeholder="none", max_lines=1)
+        parallel = gr.Checkbox(
+            label="The files are translations of each other, line by line (FLORES and NTREX need no tick)"
+        )
+        with gr.Row():
+            languages = gr.Textbox(label="Languages", placeholder="all, or: Hindi, arb_Arab", max_lines=1)
+            reference = gr.Textbox(label="Reference language", placeholder="English", max_lines=1)
+            split = gr.Dropdown(list(_SPLITS), value="devtest", label="FLORES split")
+    inputs = [shared.picker, shared.loss_percent, group_by, price, window, parallel, languages, reference, split]
+    empty = "Add a corpus above and press Run benchmark to rank the chosen tokenizers on all of it."
+    job = shared.job("benchmark", "Run benchmark", _prepare, [*inputs, *corpus.inputs], empty=empty)
+    with shared.downloads("benchmark", lambda shelf, report: report, [job.result]):
+        saved = gr.UploadButton("Open saved results", size="sm", scale=0, elem_id="open-results")
+    saved.upload(_reopen, saved, [job.view, job.result], **QUICK)
+
+
+def _prepare(
+    shelf: Shelf,
+    names: list[str],
+    percent: float | None,
+    group_by: str | None,
+    price: str | None,
+    window: str | None,
+    parallel: bool,
+    languages: str | None,
+    reference: str | None,
+    split: str,
+    *reading: Any,
+) -> Callable[..., Report]:
+    corpus, options = CorpusInput.read(reading)
+    if corpus is None:
+        raise TokenArenaError("There is no corpus yet. Drop a file in the box above.")
+    if split != "devtest":
+        options["split"], options["join"] = _SPLITS[split]
+    return partial(
+        api.benchmark,
+        corpus,
+        shelf.references(names),
+        group_by=(group_by or "").strip() or None,
+        price=number(price, "The price", float),
+        window=number(window, "The context window", int),
+        parallel=parallel,
+        languages=[name.strip() for name in (languages or "").split(",") if name.strip()],
+        reference=(reference or "").strip() or None,
+        loss_limit=loss_limit(percent),
+        **options,
+    )
+
+
+def _reopen(path: str) -> tuple[str, Report | None]:
+    try:
+        report = export.load(path)
+        return draw(report), report
+    except TokenArenaError as error:
+        return problem(error), None
+    finally:
+        Path(path).unlink(missing_ok=True)

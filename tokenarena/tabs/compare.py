@@ -1,0 +1,45 @@
+import gradio as gr
+
+from tokenarena import api
+from tokenarena.analysis.results import Report
+from tokenarena.tabs.common import Shared, Shown, hint
+from tokenarena.tabs.header import loss_limit
+from tokenarena.tokenizer_manager.shelf import Shelf
+from tokenarena.ui_components import html
+from tokenarena.ui_components.blocks import Paragraph
+from tokenarena.ui_components.report import report_blocks
+
+_BASELINES = ["bytes", "characters"]
+
+
+def build(shared: Shared) -> None:
+    inputs = [shared.text, shared.picker, shared.loss_percent]
+    shared.live("comparison", _show, inputs, paged=True)
+    with shared.downloads("comparison", _compare, inputs):
+        share = gr.Button("Copy share link", size="sm", scale=0, elem_id="share")
+    share.click(None, [shared.text, shared.picker], js="(text, names) => arenaShare(text, names)")
+
+
+def _compare(shelf: Shelf, text: str, names: list[str], percent: float | None) -> Report:
+    report = api.compare(text or "", shelf.references(names), loss_limit=loss_limit(percent))
+    if all(result.error for result in report.results):  # So the page is of use with no network.
+        return api.compare(
+            text or "", shelf.references([*_BASELINES, *names][: max(len(names), 5)]), loss_limit=loss_limit(percent)
+        )
+    return report
+
+
+def _show(shelf: Shelf, text: str, names: list[str], percent: float | None, page: int) -> Shown:
+    if not text:
+        return hint("Type or paste some text above, or pick a sample, to see how each tokenizer cuts it.")
+    if not names:
+        return hint("Choose two or more tokenizers above to compare them. A set is a quick start.")
+    report = _compare(shelf, text, names, percent)
+    blocks = report_blocks(report, page)
+    if all(result.error for result in report.results if result.tokenizer in names):
+        blocks.insert(
+            0, Paragraph("None of the chosen tokenizers could be loaded, so the built-in baselines stand in.", "notice")
+        )
+    elif len(names) == 1:
+        blocks.insert(1, Paragraph("It takes two to compare: add another tokenizer above.", "notice"))
+    return html.render(blocks, report.signature)

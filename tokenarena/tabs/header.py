@@ -1,0 +1,100 @@
+"""The text box and the picker that all tabs share."""
+
+from pathlib import Path
+
+import gradio as gr
+
+from tokenarena import catalogue, config, corpus
+from tokenarena.errors import TokenArenaError
+from tokenarena.tabs.common import PRIVATE, QUICK, Shared, hint, problem, view
+from tokenarena.tokenizer_manager.shelf import Shelf
+
+_FIRST_SAMPLE = "Standard Arabic"
+
+
+def build(shared: Shared) -> None:
+    with gr.Row(elem_id="shared"):
+        with gr.Column(scale=3, elem_id="shared-text"):
+            _text(shared)
+        with gr.Column(scale=2, elem_id="shared-picker"):
+            _selection(shared)
+
+
+def presets(label: str, name: str, values: dict[str, str] | dict[str, list[str]], target: gr.Component) -> None:
+    """Buttons that fill a component in the browser, with no request."""
+    chips = gr.HTML(
+        elem_id=name,
+        html_template="<div></div>",
+        js_on_load="arenaPresets({element, props, trigger})",
+        apply_default_css=False,
+        title=label,
+        presets=values,
+    )
+    chips.select(None, chips, target, js="chosen => [JSON.parse(chosen)]")
+
+
+def _text(shared: Shared) -> None:
+    shared.text = gr.Textbox(
+        catalogue.SAMPLES[_FIRST_SAMPLE],
+        label="Your text",
+        placeholder="Type or paste a text in any script, or drop a text file here.",
+        lines=4,
+        max_lines=8,
+        elem_id="text",
+    )
+    opener = gr.UploadButton("Open a file", size="sm", elem_id="open-text")
+    presets("Samples", "samples", catalogue.SAMPLES, shared.text)
+    opener.upload(shared.handler(_read_dropped), opener, shared.text, **QUICK)
+
+
+def _read_dropped(shelf: Shelf, path: str) -> str:
+    try:
+        return corpus.read_text(path)
+    except TokenArenaError as error:
+        raise TokenArenaError(
+            str(error).partition(" Name its encoding")[0] + " Save it as UTF-8 text." * ("--encoding" in str(error))
+        ) from None
+    finally:
+        Path(path).unlink(missing_ok=True)
+
+
+def _selection(shared: Shared) -> None:
+    shared.picker = shared.tokenizer_picker(
+        "Tokenizers", catalogue.DEFAULT_SET, info="Search the list, or type a Hub id and press Enter.", elem_id="picker"
+    )
+    presets("Sets", "sets", catalogue.SETS, shared.picker)
+    with gr.Accordion("Your own tokenizer, and settings", open=False, elem_id="settings"):
+        upload = gr.UploadButton("Upload a tokenizer", file_count="multiple", size="sm", elem_id="upload-tokenizer")
+        status = view(
+            "upload-status",
+            hint("Any format. Choose files that belong together, such as vocab.json and merges.txt, at once."),
+        )
+        settings = gr.Textbox(
+            label="Settings for the next upload",
+            placeholder="Only if needed: lowercase=false, or pattern=llama3",
+            max_lines=1,
+        )
+        shared.loss_percent = gr.Number(
+            100 * config.DEFAULT_LOSS_LIMIT,
+            label="Loss limit (%)",
+            info="A tokenizer that loses more gets no rank.",
+            step=0.5,
+        )
+
+    def add(shelf: Shelf, paths: list[str], typed: str, chosen: list[str]) -> tuple[list[str], str]:
+        try:
+            name = shelf.add_tokenizer([Path(path) for path in paths], typed or "")
+        except TokenArenaError as error:
+            return gr.skip(), problem(error)
+        return [*(chosen or []), name], hint(f"{name} is now in every picker.")
+
+    added = upload.upload(
+        shared.handler(add), [upload, settings, shared.picker], [shared.picker, status], concurrency_limit=2, **PRIVATE
+    )
+    shared.restock_after(added)
+
+
+def loss_limit(percent: float | None) -> float:
+    if percent is not None and not 0 <= percent <= 100:
+        raise TokenArenaError(f"The loss limit is {percent:g}%. Set it from 0 to 100 in the settings.")
+    return config.DEFAULT_LOSS_LIMIT if percent is None else round(percent / 100, 8)

@@ -1,0 +1,45 @@
+// Draws Plotly figures once they are near the screen and typing has paused, so that they never hold up a keystroke.
+(() => {
+  const PAUSE_MS = 600;
+  let library, timer;
+
+  const loadPlotly = () =>
+    (library ??= window.Plotly
+      ? Promise.resolve()
+      : new Promise((onload) => {
+          const src = `${window.gradio_config?.root ?? ""}/arena/plotly.js`;
+          document.head.append(Object.assign(document.createElement("script"), { src, onload }));
+        }));
+
+  async function draw(element) {
+    await loadPlotly();
+    if (!element.isConnected) return;
+    const { data, layout } = JSON.parse(element.dataset.figure);
+    const { color, fontFamily } = getComputedStyle(element);
+    const font = { color, family: fontFamily, size: 13 };
+    window.Plotly.newPlot(element, data, { ...layout, font }, { displayModeBar: false });
+  }
+
+  const nearScreen = new IntersectionObserver(
+    (entries) => {
+      for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+        nearScreen.unobserve(target);
+        draw(target);
+      }
+    },
+    { rootMargin: "100px" },
+  );
+
+  function schedule(selector) {
+    clearTimeout(timer);
+    nearScreen.disconnect();
+    timer = setTimeout(() => document.querySelectorAll(selector).forEach((chart) => nearScreen.observe(chart)), PAUSE_MS);
+  }
+
+  window.arenaCharts = () => schedule(".arena .chart:empty");
+  const redrawAll = () => schedule(".arena .chart");
+  addEventListener("resize", redrawAll);
+  new MutationObserver(redrawAll).observe(document.body, { attributeFilter: ["class"] }); // light to dark
+  document.addEventListener("input", window.arenaCharts);
+  window.arenaCharts();
+})();

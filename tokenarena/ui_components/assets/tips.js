@@ -1,0 +1,20 @@
+// Shows a heading's explanation on hover, tap or focus. It floats outside the table, which would clip it.
+(() => {
+  if (window.arenaTip) return;
+  const tip = (window.arenaTip = Object.assign(document.createElement("div"), { className: "arena-tip", hidden: true }));
+
+  function show(event) {
+    const heading = event.target.closest?.(".arena [data-tip]");
+    tip.hidden = !heading;
+    if (!heading) return;
+    tip.textContent = heading.dataset.tip;
+    document.body.append(tip);
+    const box = heading.getBoundingClientRect();
+    const left = Math.min(box.left, document.documentElement.clientWidth - tip.offsetWidth - 8);
+    Object.assign(tip.style, { left: `${Math.max(left, 8) + scrollX}px`, top: `${box.bottom + scrollY + 6}px` });
+  }
+
+  document.addEventListener("pointerover", show);
+  document.addEventListener("focusin", show);
+  document.addEventListener("keydown", (event) => event.key === "Escape" && (tip.hidden = true));
+})();

@@ -1,0 +1,171 @@
+"""The view of one tokenizer on one text, of decoded ids, and of the catalogue."""
+
+from collections.abc import Sequence
+from html import escape
+
+import regex
+from rapidfuzz.distance import Indel
+
+from tokenarena import utils
+from tokenarena.analysis.loss import ROUND_TRIPS
+from tokenarena.analysis.metrics import METRICS
+from tokenarena.analysis.ranking import plural
+from tokenarena.analysis.results import Card, Catalogue, Chat, Decoding, Inspection, Result, Token
+from tokenarena.ui_components.blocks import Block, Cell, Column, Drawing, Facts, Paragraph, Row, Table, blocks_of
+from tokenarena.ui_components.cells import Page
+from tokenarena.ui_components.html import chips, token_face
+from tokenarena.ui_components.ranking import TOKENS, value_cell
+from tokenarena.ui_components.token_view import EXPORT_CHARS, live_page, token_view
+
+_LIVE_ROWS, _EXPORT_ROWS = 300, 20_000
+_DIFF_CHARS = 3_000
+_WORD_OR_SPACE = regex.compile(r"\S+|\s+")
+
+
+@blocks_of.register
+def _inspection(inspection: Inspection) -> list[Block]:
+    return inspection_blocks(inspection)
+
+
+def inspection_blocks(inspection: Inspection, page: int | None = None, *, as_ids: bool = False) -> list[Block]:
+    """With a page number, the token view is the app's, which can be paged."""
+    result, text, live = inspection.result, inspection.text, page is not None
+    shown = Page.of(text, 0, EXPORT_CHARS) if page is None else live_page(text, page, 1)
+    notes = [result.unranked_because] if result.unranked_because and result.counts["content_chars"] else []
+    blocks: list[Block] = [Paragraph(note, "notice") for note in [*inspection.notices, *notes, *result.notes]]
+    blocks.append(token_view(shown, [result], live=live, as_ids=as_ids))
+    if inspection.chat:
+        blocks += _chat(inspection.chat)
+    blocks += [_metrics(result), _information(result.card), *_round_trip(inspection)]
+    return [*blocks, _token_table(inspection, shown, _LIVE_ROWS if live else _EXPORT_ROWS)]
+
+
+def _information(card: Card) -> Facts:
+    settings = {f"Setting: {key}": (value, key in card.guessed) for key, value in card.settings.items()}
+    facts = {"Maker": card.maker, "About": card.description, "Format": card.format, "Algorithm": card.algorithm}
+    facts |= {
+        "Vocabulary": f"{card.vocab_size:,}",
+        **card.pipeline,
+        "Chat template": "yes" if card.has_chat_template else "no",
+    }
+    items = [(Column(label), Cell(value)) for label, value in facts.items() if value]
+    for (label, (value, guessed)), key in zip(settings.items(), card.settings, strict=True):
+        items.append(
+            (
+                Column(label),
+                Cell(value, f"a guess: add ?{key}=… to the name to change it" * guessed, "fair" if guessed else ""),
+            )
+        )
+    return Facts(f"About {card.label}", items)
+
+
+def _metrics(result: Result) -> Facts:
+    items = [(TOKENS, Cell(f"{result.counts['tokens']:,}")), (Column("Words"), Cell(f"{result.counts['words']:,}"))]
+    return Facts(
+        "Metrics",
+        items + [(Column.for_metric(name), value_cell(result, name)) for name in METRICS if name in result.metrics],
+    )
+
+
+def _round_trip(inspection: Inspection) -> list[Block]:
+    result, kind = inspection.result, str(inspection.result.round_trip)
+    summary = f"Round trip: {kind}. {ROUND_TRIPS[kind]}"
+    if result.counts["decoded_words"] != result.counts["words"]:
+        summary += f" {plural(result.counts['words'], 'word')} came back as {result.counts['decoded_words']:,}."
+    before, after = inspection.text[:_DIFF_CHARS], inspection.decoded[:_DIFF_CHARS]
+    cut = len(inspection.text) > _DIFF_CHARS
+    if cut:
+        summary += " Its beginning is shown."
+    if kind != "exact":
+        summary += " Struck-out text is missing; underlined text is new."
+    marked = Drawing(_differences(before, after, cut), [Paragraph(after)])
+    return [Paragraph("Decoded text", "heading"), Paragraph(summary), marked]
+
+
+def _differences(before: str, after: str, cut: bool) -> str:
+    """Whole words are marked, so that no mark-up lands inside a joined word."""
+    old, new = _WORD_OR_SPACE.findall(before), _WORD_OR_SPACE.findall(after)
+    changes = Indel.opcodes(old, new).as_list()
+    while cut and len(changes) > 1 and changes[-1][0] != "equal":  # The two were cut at different places.
+        changes.pop()
+
+    def changed(tag: str, words: Sequence[str]) -> str:
+        text = "".join(words)
+        shown = utils.printable(text).replace(" ", "␣") if utils.is_blank(text) else utils.printable(text)
+        return f"<{tag}>{escape(shown)}</{tag}>" if text else ""
+
+    parts = (
+        escape("".join(new[c:d])) if kind == "equal" else changed("del", old[a:b]) + changed("ins", new[c:d])
+        for kind, a, b, c, d in changes
+    )
+    return _text_box("".join(parts))
+
+
+def _text_box(markup: str) -> str:
+    return f'<div class="decoded" tabindex="0" role="group" aria-label="Decoded text">{markup}</div>'
+
+
+def _chat(chat: Chat) -> list[Block]:
+    summary = f"As a user message it costs {len(chat.tokens):,} tokens: the template adds {chat.added_tokens:,}."
+    shown = chat.tokens if len(chat.tokens) <= _LIVE_ROWS else None
+    drawn = chips(shown) if shown else f"{chips(chat.tokens[: _LIVE_ROWS - 50])}<p>…</p>{chips(chat.tokens[-50:])}"
+    return [Paragraph("In the chat template", "heading"), Paragraph(summary), Drawing(drawn, [Paragraph(chat.prompt)])]
+
+
+def _token_cells(token: Token) -> list[Cell | str]:
+    face = "".join(f"‹{label}›" if is_code and token.bytes else label for label, is_code in token_face(token))
+    return [str(token.id), utils.printable(token.piece), face, bytes.fromhex(token.bytes).hex(" ").upper(), token.kind]
+
+
+_TOKEN_COLUMNS = [
+    Column("Id", numeric=True),
+    Column("Piece", "The entry as the vocabulary spells it."),
+    Column("Text", "What it stands for. ␣ is a space, and ‹D9› a byte of a character that was cut."),
+    Column("Bytes"),
+    Column("Kind"),
+]
+
+
+def _token_table(inspection: Inspection, page: Page, most: int) -> Table:
+    encoding = inspection.trace.encoding
+    first = int((encoding.ends <= page.start).sum()) if encoding.ends is not None and page.number else 0
+    tokens = inspection.trace.tokens(first, first + most)
+    caption = f"Tokens {first + 1:,}–{first + len(tokens):,} of {len(encoding.ids):,}. CSV and JSON hold them all."
+    caption *= len(tokens) < len(encoding.ids)
+    columns, mask = [*_TOKEN_COLUMNS, Column("Span", "Code points from 0, the end left out.")], []
+    if inspection.model_input is not None:
+        before, after = _around(inspection.model_input, encoding.ids.tolist())
+        tokens = before * (first == 0) + tokens + after * (first + len(tokens) == len(encoding.ids))
+        columns, mask = (
+            [*columns, Column("Attention mask", "1 for each token that the model reads.", numeric=True)],
+            ["1"],
+        )
+    rows = [Row([*_token_cells(one), "" if one.start is None else f"{one.start}–{one.end}", *mask]) for one in tokens]
+    return Table(
+        "Tokens" if inspection.model_input is None else "Tokens as the model gets them", columns, rows, caption
+    )
+
+
+def _around(model_input: list[Token], ids: list[int]) -> tuple[list[Token], list[Token]]:
+    """The special tokens before and after the text's own."""
+    whole = [token.id for token in model_input]
+    start = next((at for at in range(len(whole) - len(ids) + 1) if whole[at : at + len(ids)] == ids), 0)
+    return model_input[:start], model_input[start + len(ids) :]
+
+
+@blocks_of.register
+def _decoding(decoding: Decoding) -> list[Block]:
+    rows = [Row(_token_cells(token)) for token in decoding.tokens[:_LIVE_ROWS]]
+    caption = f"The first {len(rows)} of {len(decoding.tokens):,} tokens." * (len(rows) < len(decoding.tokens))
+    text = Drawing(_text_box(escape(decoding.decoded)), [Paragraph(decoding.decoded)])
+    return [text, Table("Tokens", _TOKEN_COLUMNS, rows, caption, folded=True)]
+
+
+@blocks_of.register
+def _catalogue(catalogue: Catalogue) -> list[Block]:
+    columns = [Column(label) for label in ("Name", "Group", "Maker", "Source", "About")]
+    rows = [
+        Row([one.name, one.group, one.maker, one.source + " (gated)" * one.gated, one.description])
+        for one in catalogue.tokenizers
+    ]
+    return [Table("", columns, rows)]

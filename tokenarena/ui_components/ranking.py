@@ -1,0 +1,99 @@
+"""The ranked table of one text or corpus, and its charts."""
+
+from collections.abc import Sequence
+
+from tokenarena.analysis.metrics import METRICS, fertility_band
+from tokenarena.analysis.results import Result
+from tokenarena.ui_components import charts
+from tokenarena.ui_components.blocks import Cell, Chart, Column, Row, Table, Tone, metric_cell
+
+_MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
+_BAND_TONES: dict[str, Tone] = {"excellent": "good", "good": "fair", "poor": "bad"}
+_RANK = Column("Rank", "Fewest tokens first. A tokenizer that loses the text has no rank.")
+TOKENS = Column("Tokens", "How many tokens the text becomes. Models are priced and limited by this.", "lower", True)
+
+
+def counted(results: Sequence[Result]) -> list[Result]:
+    return [result for result in results if not result.error]
+
+
+def leading_metric(results: Sequence[Result]) -> str:
+    return "fertility" if all(result.word_metrics_ok for result in counted(results)) else "chars_per_token"
+
+
+def _shown_metrics(results: Sequence[Result]) -> list[str]:
+    working = counted(results)
+    if not working:
+        return []
+    counts, lead = working[0].counts, leading_metric(results)
+    names = [lead, "compression", *(["strr"] * (lead == "fertility")), "oov_rate", "share_lost"]
+    names += ["arabic_fertility"] * bool(counts["arabic_chars"])
+    names += ["diacritic_retention", "diacritic_cost"] * bool(counts["diacritics"])
+    optional = ("premium", "cost", "context_words")
+    return names + [name for name in optional if any(result.metrics.get(name) is not None for result in working)]
+
+
+def name_cell(result: Result) -> Cell:
+    return Cell(result.card.label, result.card.maker)
+
+
+def value_cell(result: Result, name: str) -> Cell:
+    """A metric with its interval where there is one. Only a ranked fertility gets a quality band."""
+    value = result.metrics.get(name)
+    plain, show = metric_cell(name, value), METRICS[name].show
+    if value is None:
+        return plain
+    details = ["–".join(map(show, result.intervals[name]))] if name in result.intervals else []
+    if name == "fertility" and result.rank:
+        band = fertility_band(value)
+        return Cell(plain.text, ", ".join([band, *details]), _BAND_TONES[band])
+    return Cell(plain.text, ", ".join(details))
+
+
+def ranked_table(results: Sequence[Result], title: str = "", *, folded: bool = False) -> Table:
+    names = _shown_metrics(results)
+    contest = sum(result.rank is not None for result in results) > 1
+    columns = [_RANK, Column("Tokenizer"), Column("Algorithm", "How the tokenizer decides where to cut."), TOKENS]
+
+    def row(result: Result) -> Row:
+        if result.error:
+            return Row(["–", name_cell(result)], result.error, "bad")
+        rank = Cell(str(result.rank or "–"), icon=_MEDALS.get(result.rank or 0, "") if contest else "")
+        cells: list[Cell | str] = [rank, name_cell(result), result.card.algorithm, f"{result.counts['tokens']:,}"]
+        notes = [f"No rank. {result.unranked_because}"] if result.unranked_because else []
+        notes += [f"The same tokenizer as {result.same_as}."] if result.same_as else []
+        notes += [f"Within the noise of {result.within_noise_of}."] if result.within_noise_of else []
+        values = [value_cell(result, name) for name in names]
+        return Row([*cells, *values], " ".join(notes + result.notes), "" if result.rank else "muted")
+
+    caption = "Ranges are 95% intervals over documents." if any(result.intervals for result in results) else ""
+    return Table(title, columns + [Column.for_metric(name) for name in names], list(map(row, results)), caption, folded)
+
+
+def other_metrics(results: Sequence[Result], title: str) -> Table:
+    """The metrics that the ranked table has no room for, a row each."""
+    working, shown = counted(results), _shown_metrics(results)
+    names = [
+        name for name in METRICS if name not in shown and any(one.metrics.get(name) is not None for one in working)
+    ]
+    columns = [Column("Metric"), *(Column(result.card.label, numeric=True) for result in working)]
+    rows = [
+        Row([Cell(METRICS[name].label, METRICS[name].explanation), *(value_cell(result, name) for result in working)])
+        for name in names
+    ]
+    return Table(title, columns, [*rows, Row(["Round trip", *(str(one.round_trip) for one in working)])], folded=True)
+
+
+def comparison_charts(results: Sequence[Result]) -> list[Chart]:
+    working = counted(results)
+    labels = [result.card.label + " (no rank)" * (not result.rank) for result in working]
+    unranked = [not result.rank for result in working]
+
+    def chart(name: str) -> Chart:
+        metric, values = METRICS[name], [result.metrics[name] for result in working]
+        return charts.bars(
+            f"{metric.label} ({metric.better} is better)", labels, values, layout=metric.layout, greyed=unranked
+        )
+
+    tokens = charts.bars("Tokens (lower is better)", labels, [one.counts["tokens"] for one in working], greyed=unranked)
+    return [tokens, chart("compression"), chart("strr" if leading_metric(results) == "fertility" else "fragment_rate")]
