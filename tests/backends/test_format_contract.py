@@ -157,6 +157,7 @@ def test_a_batch_with_spans_equals_single_texts(case):
     assert case.backend.encode_ids([]) == case.backend.decode([]) == per_text(case.backend.encode([])) == []
 
 
+@pytest.mark.filterwarnings("ignore:Using the tokenizer.s special token policy")
 def test_decoding_equals_the_makers(case):
     sequences = [case.encode(text) for text in flores_lines(10) + ODD_STRINGS]
     assert case.backend.decode(sequences) == [case.decode(ids) for ids in sequences]

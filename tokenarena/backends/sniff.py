@@ -48,7 +48,7 @@ def sniff(path: Path) -> Format:
     if found:
         return found
     source = read_source(path)
-    if regex.match(rb'\s*\{\s*["}]', source):
+    if regex.match(rb'\s*(?:\{\s*["}]|\[\s*["{\[\d])', source):
         return _sniff_json(source)
     if b"\0" not in head and regex.search(rb"(?m)(?:^|\r)\[(?:UNK|PAD)\][ \t]*(?:\r|$)", source):
         return "vocab.txt"
@@ -62,7 +62,7 @@ def _sniff_json(source: bytes) -> Format:
         for place, event, _ in ijson.parse(source):
             if event == "start_map" and place in ("model", "config"):
                 return "tokenizer.json" if place == "model" else "tekken"
-            numbers_only &= event == "number" or not place
+            numbers_only &= event == "number" or (not place and "array" not in event)
     except ijson.JSONError as error:
         raise TokenizerError("It is JSON that is cut short or damaged. Download or save it again.") from error
     if numbers_only and len(source) > 100:

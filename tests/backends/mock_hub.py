@@ -1,0 +1,117 @@
+"""A Hugging Face Hub on loopback, and a fresh manager that talks to it."""
+
+import hashlib
+import json
+import threading
+from collections import Counter
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+from huggingface_hub import constants, hf_api
+from specimens import as_bytes
+
+from tokenarena import tokenizer_manager
+
+TOKEN = "hf_made_up_for_tests"
+
+
+@dataclass
+class Repo:
+    files: dict
+    access: str = "public"  # or "gated" or "private"
+    revisions: dict = field(default_factory=dict)  # other revisions' files, by name
+    padding: int = 0  # zero bytes after each file
+
+    def at(self, revision):
+        for name, files in {"main": self.files, **self.revisions}.items():
+            commit = hashlib.sha1(repr((name, files)).encode()).hexdigest()
+            if revision in (name, commit):
+                return commit, files
+        return None, {}
+
+
+class MockHub(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.repos, self.tokens_seen, self.bytes_sent = {}, set(), Counter()
+        self.status = None  # the answer to everything
+        self.hangs_up = False
+        self.stalled_file, self.released = None, threading.Event()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        hub, token = self.server, self.headers.get("Authorization")
+        hub.tokens_seen.add(token)
+        if hub.hangs_up:
+            return None
+        owner, name, *rest = unquote(urlsplit(self.path).path).removeprefix("/api/models").strip("/").split("/")
+        repo, logged_in = hub.repos.get(f"{owner}/{name}"), token == f"Bearer {TOKEN}"
+        if hub.status:
+            return self.answer(hub.status)
+        if repo is None or (repo.access == "private" and not logged_in):
+            return self.answer(401, {"X-Error-Code": "RepoNotFound"})
+        commit, files = repo.at(rest[1] if rest else "main")
+        if commit is None:
+            return self.answer(404, {"X-Error-Code": "RevisionNotFound"})
+        if self.path.startswith("/api/"):
+            listing = {"id": f"{owner}/{name}", "sha": commit, "siblings": [{"rfilename": file} for file in files]}
+            return self.answer(200, body=json.dumps(listing).encode())
+        if repo.access == "gated" and not logged_in:
+            return self.answer(401, {"X-Error-Code": "GatedRepo"})
+        file = "/".join(rest[2:])
+        if file not in files:
+            return self.answer(404, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit})
+        if file == hub.stalled_file and self.command == "GET":
+            hub.released.wait(30)
+        body = as_bytes(files[file])
+        headers = {"X-Repo-Commit": commit, "ETag": f'"{hashlib.sha1(body).hexdigest()}"'}
+        return self.answer(200, headers, body, repo.padding, file)
+
+    do_HEAD = do_GET
+
+    def answer(self, status, headers=None, body=b"", padding=0, file=None):
+        with suppress(ConnectionError):
+            self.send_response(status)
+            for key, value in {"Content-Length": len(body) + padding, **(headers or {})}.items():
+                self.send_header(key, str(value))
+            self.end_headers()
+            for chunk in [body, *[bytes(10**6)] * (padding // 10**6)] if self.command == "GET" else []:
+                self.server.bytes_sent[file] += len(chunk)
+                self.wfile.write(chunk)
+
+    def log_message(self, *_):
+        pass
+
+
+def restart():
+    """Forget what is loaded, as a new process would."""
+    tokenizer_manager._shared.cache_clear()
+
+
+@contextmanager
+def serving(folder, monkeypatch):
+    """The Hub's library reads its settings once, on import, so they are patched and not set in the environment."""
+    with MockHub() as hub:
+        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+        address = f"http://127.0.0.1:{hub.server_port}"
+        settings = {
+            "ENDPOINT": address,
+            "HUGGINGFACE_CO_URL_TEMPLATE": address + "/{repo_id}/resolve/{revision}/{filename}",
+            "HF_HUB_CACHE": str(folder / "hub"),
+            "HF_TOKEN_PATH": str(folder / "token"),
+            "HF_HUB_OFFLINE": False,
+        }
+        for name, value in settings.items():
+            monkeypatch.setattr(constants, name, value)
+        monkeypatch.setattr(hf_api.api, "endpoint", address)
+        monkeypatch.setenv("TOKENARENA_CACHE", str(folder / "cache"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.delenv("HF_TOKEN", raising=False)
+        restart()
+        yield hub
+        hub.released.set()
+        hub.shutdown()
+        restart()

@@ -1,0 +1,168 @@
+"""Loading from the Hub, against a mock on loopback."""
+
+import mock_hub
+import pytest
+from gguf_models import NORMAL, write_gguf
+from huggingface_hub import constants, hf_hub_download
+from mock_hub import TOKEN, Repo, restart
+from specimens import reason, tiny_json
+
+from tokenarena import config, files
+from tokenarena.tokenizer_manager import load
+from tokenarena.tokenizer_manager.sources import Reference
+
+PLAIN = {"tokenizer.json": tiny_json()}
+WITH_CONFIG = {**PLAIN, "tokenizer_config.json": {"added_tokens_decoder": {"5": {"content": "ba"}}}}
+BERT = {
+    "vocab.txt": "[PAD]\n[UNK]\n[CLS]\n[SEP]\nab\n",
+    "tokenizer_config.json": {"do_lower_case": False},
+    "config.json": {"model_type": "bert"},
+    "model.safetensors": b"weights",
+}
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    with mock_hub.serving(tmp_path, monkeypatch) as server:
+        server.repos |= {"a/plain": Repo(PLAIN), "a/config": Repo(WITH_CONFIG), "a/bert": Repo(BERT)}
+        server.repos |= {"a/gated": Repo(PLAIN, "gated"), "a/private": Repo(PLAIN, "private")}
+        yield server
+
+
+def ids(name, text="ab"):
+    return load(name).backend.encode_ids([text])[0]
+
+
+def stranger(name):
+    return Reference(name, stranger=True)
+
+
+def test_the_signature_has_the_commit(hub):
+    assert load("a/plain").stamp == f"a/plain@{hub.repos['a/plain'].at('main')[0][:12]}"
+    assert ids("https://huggingface.co/a/plain") == [4]
+    assert ids("a/config", "ba") == [5]
+
+
+def test_revisions(hub):
+    hub.repos["a/plain"].revisions["old"] = {"tokenizer.json": tiny_json({"ab": 7})}
+    commit = hub.repos["a/plain"].at("old")[0]
+    assert [ids("a/plain"), ids("a/plain@old"), ids(f"a/plain@{commit}")] == [[4], [7], [7]]
+    assert "no revision 'new'" in reason("a/plain@new")
+
+
+def test_gated_and_private_repos_need_the_users_login(hub, monkeypatch):
+    assert "gated. Accept its terms at https://huggingface.co/a/gated and run `hf auth login`" in reason("a/gated")
+    assert "no such repo, or it is private" in reason("a/private")
+    assert "no such repo" in reason("a/missing")
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    restart()
+    assert ids("a/gated") == ids("a/private") == [4]
+
+
+@pytest.mark.parametrize(("status", "expected"), [(403, "refused"), (429, "limiting requests"), (503, "trouble")])
+def test_when_the_hub_refuses_the_cache_serves(status, expected, hub):
+    load("a/plain")
+    restart()
+    hub.status = status
+    assert ids("a/plain") == [4]
+    assert f"({status})" in reason("a/config")
+    assert expected in reason("a/config")
+
+
+@pytest.mark.parametrize("how", ["by setting", "no answer"])
+def test_offline(how, hub, monkeypatch):
+    hub.repos["a/byt5"] = Repo({"tokenizer_config.json": {"tokenizer_class": "ByT5Tokenizer"}})
+    stamps = {name: load(name).stamp for name in ("a/plain", "a/config", "a/bert", "a/byt5")}
+    restart()
+    hub.hangs_up = True
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", how == "by setting")
+    assert {name: load(name).stamp for name in stamps} == stamps
+    assert ids("a/config", "ba") == [5]
+    assert "cannot be reached" in reason("a/gated")
+    assert ids("bytes") == [97, 98]
+
+
+def test_a_partly_cached_repo_never_gives_wrong_ids_silently(hub):
+    hf_hub_download("a/bert", "vocab.txt")
+    hf_hub_download("a/config", "tokenizer.json")
+    hub.hangs_up = True
+    assert "no complete cached copy" in reason("a/bert")
+    assert load("a/config").stamp.endswith("tokenizer_config=none(guess)")
+    hub.hangs_up = False
+    restart()
+    assert ids("a/bert", "AB ab") == [1, 4]
+    assert ids("a/config", "ba") == [5]
+
+
+@pytest.mark.parametrize("file", ["tokenizer.json", "tokenizer_config.json"])
+def test_a_slow_download_is_given_up(file, hub, monkeypatch):
+    monkeypatch.setenv("TOKENARENA_DOWNLOAD_SECONDS", "1")
+    hub.stalled_file = file
+    assert "took more than 1 seconds" in reason("a/config")
+
+
+def test_a_repo_without_tokenizer_json(hub):
+    assert load("a/bert").stamp.endswith("lowercase=false")
+    assert "model.safetensors" not in hub.bytes_sent
+    hub.repos["a/weights"] = Repo({"model.safetensors": b"weights"})
+    assert "holds no tokenizer files" in reason("a/weights")
+
+
+def test_a_file_in_a_subfolder_comes_with_its_own_config(hub):
+    hub.repos["a/nested"] = Repo({**PLAIN, **{f"text/{name}": content for name, content in WITH_CONFIG.items()}})
+    assert ids("a/nested?file=text/tokenizer.json", "ba") == [5]
+    assert ids("a/nested", "ba") == [2, 1]
+    assert "no file 'other.json'" in reason("a/nested?file=other.json")
+
+
+@pytest.mark.parametrize("name", ["a/huge", "a/huge?file=tokenizer.json"])
+def test_a_huge_file_is_not_downloaded(name, hub):
+    hub.repos["a/huge"] = Repo(PLAIN, padding=10**9)
+    assert "too large to be a tokenizer" in reason(name)
+    assert "tokenizer.json" not in hub.bytes_sent
+
+
+def test_a_gguf_model_is_read_only_as_far_as_its_metadata(hub, tmp_path):
+    model = write_gguf(tmp_path / "m", "gpt2", ["a", "b", "ab"], [NORMAL] * 3, merges=["a b"], pre="gpt-2")
+    hub.repos["a/m-GGUF"] = Repo({"mmproj.gguf": b"", "q4.gguf": model, "q8.gguf": model}, padding=4 * 10**9)
+    assert ids("a/m-GGUF") == [2]
+    assert hub.bytes_sent.total() < 50 * 10**6  # what the sockets buffer
+    assert files.size_of(tmp_path / "cache") < 10**5
+    restart()
+    hub.hangs_up = True
+    assert ids("a/m-GGUF") == [2]
+
+
+def test_a_stranger_gets_neither_the_hosts_login_nor_its_cache(hub, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    assert ids("a/private") == ids("a/gated") == [4]
+    hub.tokens_seen.clear()
+    assert "no such repo" in reason(stranger("a/private"))
+    assert "upload it here" in reason(stranger("a/gated"))
+    assert ids(stranger("a/bert")) == [4]
+    assert hub.tokens_seen == {None}
+    restart()
+    hub.hangs_up = True
+    assert "cannot be reached" in reason(stranger("a/private"))
+
+
+def test_the_hosts_login_serves_only_the_catalogue_as_listed(hub, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", TOKEN)
+    hub.repos["meta-llama/Llama-3.1-8B"] = Repo(PLAIN, "gated", {"old": PLAIN})
+    assert ids(stranger("Llama-3")) == [4]
+    assert "gated" in reason(stranger("meta-llama/Llama-3.1-8B@old"))
+    assert "gated" in reason(stranger("Llama-3?file=tokenizer.json"))
+
+
+def test_the_disk_that_strangers_use_is_bounded(hub, monkeypatch):
+    monkeypatch.setenv("TOKENARENA_HUB_DISK_MB", "1")
+    versions = {f"v{number}": {"tokenizer.json": bytes([number]) * 400_000} for number in range(4)}
+    hub.repos |= {"a/many": Repo(PLAIN, revisions=versions), "a/large": Repo(PLAIN, padding=2 * 10**6)}
+    first = load(stranger("a/plain"))
+    for version in versions:
+        reason(stranger(f"a/many@{version}"))
+        assert 400_000 <= files.size_of(config.cache_folder()) <= 10**6
+    assert "over the limit of 1 MB" in reason(stranger("a/large"))
+    again = load(stranger("a/plain"))
+    assert again.backend is not first.backend  # Its files had to go, so they were fetched again.
+    assert again.backend.encode_ids(["ab"]) == [[4]]
