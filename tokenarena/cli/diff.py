@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tokenarena import api
+from tokenarena.api.explaining import LISTED_DIFFERENCES
+from tokenarena.cli import common
+from tokenarena.errors import TokenArenaError
+
+
+def diff(
+    corpora: common.CorpusArguments,
+    tokenizers: common.TokenizersOption = None,
+    ids: Annotated[Path | None, typer.Option(help="JSON or JSON Lines with a list of ids for each document.")] = None,
+    ids_key: Annotated[str | None, typer.Option(help="The key that holds the ids, if there is a choice.")] = None,
+    limit: common.LimitOption = None,
+    document: Annotated[int | None, typer.Option(help="Take only this document, counted from 0, in full.")] = None,
+    special_tokens: Annotated[
+        bool, typer.Option("--special-tokens", help="Add the special tokens that the model expects.")
+    ] = False,
+    listed: Annotated[int, typer.Option(help="Describe at most this many differing documents.")] = LISTED_DIFFERENCES,
+    field: common.FieldOption = None,
+    input_format: Annotated[str | None, typer.Option(help="text, jsonl, json, csv, tsv or parquet.")] = None,
+    encoding: common.EncodingOption = "utf-8",
+    per_file: common.PerFileOption = False,
+    format: common.FormatOption = None,
+    output: common.OutputOption = None,
+) -> None:
+    """Find where two tokenizers, or one and a file of ids, part. Exits 1 if they do."""
+    if not tokenizers or len(tokenizers) + (ids is not None) != 2:
+        raise TokenArenaError("diff has two sides. Give -t A -t B, or -t A --ids FILE.")
+    with common.progress_bar() as progress:
+        result = api.diff(
+            common.locations(corpora),
+            *tokenizers,
+            ids=ids,
+            ids_key=ids_key,
+            limit=limit,
+            document=document,
+            special_tokens=special_tokens,
+            listed=listed,
+            field=field,
+            input_format=input_format,
+            encoding=encoding,
+            per_file=per_file,
+            progress=progress,
+        )
+    common.emit(result, format, output)
+    if not result.agrees:
+        raise typer.Exit(1)

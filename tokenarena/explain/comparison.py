@@ -1,0 +1,205 @@
+"""Stream documents through two sides, and keep a bounded account of where they part."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+
+from tokenarena import utils
+from tokenarena.analysis import ranking
+from tokenarena.analysis.tally import digest
+from tokenarena.errors import TokenArenaError, contained
+from tokenarena.explain.causes import NO_IDS, SPECIAL_ONLY, Blame, Diagnosis
+from tokenarena.explain.differences import Cause, Diff, Difference, describe
+from tokenarena.explain.shrinking import shortest
+from tokenarena.explain.sides import Run, Side, basis_for
+from tokenarena.tokenizer_manager import Tokenizer
+
+_BATCH_CHARS = 200_000
+_MOST_CAUSES, _MOST_REPRODUCERS, _MOST_CHARACTERS = 500, 20, 5
+_REACH = 40  # characters on each side of a difference, to look for a reproducer in
+_MISSING_COUNTED = 100_000  # A few rows of ids are no reason to read a huge corpus to its end.
+_Batch = tuple[list[str], list[Run] | None]  # documents, and the ids given for them
+_Differing = list[tuple[int, Run, Run]]  # the place in the batch, and both sides
+
+
+@dataclass
+class _Group:
+    first_document: int
+    documents: int = 0
+    characters: Counter[str] = field(default_factory=Counter)
+    example: str = ""
+
+
+class Comparison:
+    """`other` is a second tokenizer, or the name under which ids from elsewhere are shown."""
+
+    def __init__(
+        self, tokenizer: Tokenizer, other: Tokenizer | str, *, special_tokens: bool, listed: int, in_full: bool
+    ) -> None:
+        self._special_tokens, self._listed, self._in_full = special_tokens, listed, in_full
+        if isinstance(other, str):
+            self._left = self._right = Side(tokenizer, "ids", truncate=False, special_tokens=special_tokens)
+            self._stamps, self._right_name = [tokenizer.stamp], other
+        else:
+            with contained("The vocabularies cannot be compared"):
+                basis = basis_for(tokenizer.backend, other.backend)
+            # Loading turns truncation off. Where the two files disagree on it, that is the very fault to find.
+            truncate = tokenizer.backend.info.truncation != other.backend.info.truncation
+            self._left = Side(tokenizer, basis, truncate=truncate, special_tokens=special_tokens)
+            self._right = Side(other, basis, truncate=truncate, special_tokens=special_tokens)
+            self._stamps, self._right_name = [tokenizer.stamp, other.stamp], other.name
+        self._diagnosis = Diagnosis(self._left, self._right)
+        self._groups: dict[str, _Group] = {}
+        self._differences: list[Difference] = []
+        self._documents = self._differing = self._missing = self._digest = 0
+        self._mostly_differing = False
+
+    def read(
+        self, texts: Iterable[str], ids: Iterator[list[int]] | None, first: int, report: Callable[[int], None]
+    ) -> None:
+        """Compare the documents, which are numbered from `first`."""
+        for batch, differing in self._encoded(self._paired(texts, ids)):
+            self._add(batch, differing, first + self._documents)
+            report(self._documents)
+        if not self._documents and not self._missing:
+            raise TokenArenaError(
+                f"The corpus has no document {first}. Documents are counted from 0, without the blank ones."
+                if first
+                else "The corpus holds no text. Give one with at least one document."
+            )
+
+    def _paired(self, texts: Iterable[str], ids: Iterator[list[int]] | None) -> Iterator[_Batch]:
+        for batch in _batches(texts):
+            given = None if ids is None else [Run(row, row) for _, row in zip(batch, ids, strict=False)]
+            covered = len(batch if given is None else given)
+            self._missing += len(batch) - covered
+            if covered:
+                yield batch[:covered], given
+            if self._missing >= _MISSING_COUNTED:
+                return
+
+    def _encoded(self, batches: Iterator[_Batch]) -> Iterator[tuple[list[str], _Differing]]:
+        """Tokenizers release the GIL, so the next batch is encoded while the caller looks into this one."""
+        with ThreadPoolExecutor(1) as pool:
+            waiting: deque[tuple[list[str], Future[_Differing]]] = deque()
+            for texts, given in batches:
+                waiting.append((texts, pool.submit(self._differing_among, texts, given)))
+                if len(waiting) > 1:
+                    earlier, differing = waiting.popleft()
+                    yield earlier, differing.result()
+            yield from ((texts, differing.result()) for texts, differing in waiting)
+
+    def _add(self, texts: list[str], differing: _Differing, first: int) -> None:
+        self._documents += len(texts)
+        self._differing += len(differing)
+        self._digest = (self._digest + digest(texts)) % 2**64
+        for at, left, right in differing:
+            blames = self._diagnosis.causes(texts[at], left, right)
+            for blame in blames:
+                self._count(blame, first + at, texts[at])
+            if len(self._differences) < self._listed:
+                sides, runs = (self._left, self._right), self._delivered(left, right)
+                causes = [blame.cause for blame in blames]
+                self._differences.append(describe(first + at, texts[at], sides, runs, causes, in_full=self._in_full))
+
+    def _differing_among(self, texts: list[str], given: list[Run] | None) -> _Differing:
+        # Spans cost time and only differing documents need them. Encoding those twice pays while they are few.
+        lefts = self._left.runs(texts, spans=self._mostly_differing)
+        rights = self._right.runs(texts) if given is None else given
+        delivered = map(self._delivered, lefts, rights)
+        places = [at for at, (left, right) in enumerate(delivered) if left.keys != right.keys]
+        self._mostly_differing = 2 * len(places) > len(texts)
+        texts, lefts, rights = [texts[at] for at in places], [lefts[at] for at in places], [rights[at] for at in places]
+        if places and lefts[0].starts is None:
+            if not self._left.backend.info.no_spans:
+                lefts = self._left.runs(texts, spans=True)
+            elif given is None:
+                rights = self._right.runs(texts, spans=True)
+        self._left.learn([*self._left.frame, *(run.ids for run in lefts)])
+        self._right.learn([*self._right.frame, *(run.ids for run in rights)])
+        return list(zip(places, lefts, rights, strict=True))
+
+    def _delivered(self, left: Run, right: Run) -> tuple[Run, Run]:
+        return self._left.delivered(left), right if self._right is self._left else self._right.delivered(right)
+
+    def _count(self, blame: Blame, number: int, text: str) -> None:
+        name = blame.cause if blame.cause in self._groups or len(self._groups) < _MOST_CAUSES else "other causes"
+        group = self._groups.get(name) or self._groups.setdefault(name, _Group(number))
+        group.documents += 1
+        if blame.character:
+            group.characters[blame.character] += 1
+        if blame.place:
+            text = text[max(blame.place[0] - _REACH, 0) : min(blame.place[1], blame.place[0] + _REACH) + _REACH]
+        if not group.example or len(text) < len(group.example):
+            group.example = text
+
+    def _shows(self, cause: str, texts: list[str]) -> list[bool]:
+        found = {
+            at
+            for at, left, right in self._differing_among(texts, None)
+            if any(blame.cause == cause for blame in self._diagnosis.causes(texts[at], left, right))
+        }
+        return [at in found for at in range(len(texts))]
+
+    def result(self, notices: list[str]) -> Diff:
+        groups = sorted(self._groups.items(), key=lambda item: -item[1].documents)
+        reproduced = 0 if self._left is self._right else _MOST_REPRODUCERS
+        causes = [
+            Cause(
+                name,
+                group.documents,
+                [utils.character_name(char) for char, _ in group.characters.most_common(_MOST_CHARACTERS)],
+                group.first_document,
+                shortest(group.example, partial(self._shows, name)) if rank < reproduced else None,
+            )
+            for rank, (name, group) in enumerate(groups)
+        ]
+        special_tokens = "added" if self._special_tokens else "none"
+        settings = {"special_tokens": special_tokens, "compared": self._left.basis, "corpus": f"{self._digest:016x}"}
+        return Diff(
+            signature=ranking.signature(self._stamps, words=None, **settings),
+            left=self._left.name,
+            right=self._right_name,
+            compared=self._left.basis,
+            documents=self._documents,
+            differing=self._differing,
+            missing=self._missing,
+            identical_share=1 - self._differing / self._documents if self._documents else None,
+            causes=causes,
+            differences=self._differences,
+            notices=[*self._notices(), *notices],
+        )
+
+    def _notices(self) -> Iterator[str]:
+        left, right = self._left, self._right
+        if self._missing:
+            amount = f"{'at least ' * (self._missing >= _MISSING_COUNTED)}{self._documents + self._missing:,}"
+            yield f"The ids cover only {self._documents:,} of {amount} documents, so the rest were not compared."
+        if left.basis != "ids":
+            yield f"The vocabularies differ, so the tokens' {left.basis} are compared, not their ids."
+        if len(self._differences) < self._differing:
+            yield f"Only the first {len(self._differences):,} of the {self._differing:,} differing documents are listed."
+        if left is not right and left.backend.info.baked_in != right.backend.info.baked_in:
+            for side in (left, right):
+                if baked_in := " and ".join(side.backend.info.baked_in):
+                    yield f"The file of {side.name} sets {baked_in}. Truncation is applied here; nothing else is."
+        if not self._special_tokens and SPECIAL_ONLY in self._groups:
+            yield "The ids carry special tokens. To compare them too, add special tokens (--special-tokens)."
+        if not self._special_tokens and left.basis == "ids" and left.frame != right.frame:
+            yield "The two add different special tokens. To compare those too, add special tokens (--special-tokens)."
+        if NO_IDS in self._groups:
+            yield "Some documents have no ids. Blank lines are no documents, so the ids must have no rows for them."
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        size += len(text)
+        if size >= _BATCH_CHARS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

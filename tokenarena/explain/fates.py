@@ -1,0 +1,85 @@
+"""What a tokenizer does with a character, found by encoding its surroundings with it and without it.
+
+That needs no spans and no view of the normaliser, so it works alike for every back end.
+"""
+
+from collections.abc import Iterable
+from itertools import accumulate
+from os.path import commonprefix
+from typing import Literal, NamedTuple
+
+from tokenarena.backends.base import Backend
+from tokenarena.explain.spelling import entries_by_id, spelling
+from tokenarena.utils import is_blank, without_whitespace
+
+Outcome = Literal["kept", "split into bytes", "rewritten", "unknown", "dropped"]
+
+
+class Setting(NamedTuple):
+    before: str
+    focus: str
+    after: str
+
+
+class Fate(NamedTuple):
+    outcome: Outcome
+    became: str | None = None
+
+
+class _Output(NamedTuple):
+    """The text that some tokens spell."""
+
+    text: str
+    split: set[str]  # the characters with a token boundary inside
+    has_unknown: bool
+
+
+def fates(backend: Backend, settings: Iterable[Setting]) -> dict[Setting, Fate]:
+    found, beside_unknown = _judge(backend, set(settings))
+    # An unknown token hides what it covers, and a neighbour may be to blame. So these are tried again, alone.
+    isolated = {setting: _isolated(setting.focus) for setting in beside_unknown}
+    alone, _ = _judge(backend, set(isolated.values()))
+    return found | {
+        setting: alone[again] for setting, again in isolated.items() if alone[again].outcome in ("dropped", "rewritten")
+    }
+
+
+def _isolated(focus: str) -> Setting:
+    edge = "0" if is_blank(focus) else ""  # Whitespace at the edge of a text is often stripped.
+    return Setting(edge, focus, edge)
+
+
+def _judge(backend: Backend, settings: set[Setting]) -> tuple[dict[Setting, Fate], list[Setting]]:
+    versions = {one: ("".join(one), one.before + one.after, one.before) for one in settings}
+    outputs = _outputs(backend, list({text for texts in versions.values() for text in texts}))
+    found = {one: _fate(one.focus, *(outputs[text] for text in texts)) for one, texts in versions.items()}
+    return found, [setting for setting, fate in found.items() if fate.outcome == "unknown"]
+
+
+def _fate(focus: str, present: _Output, absent: _Output, before: _Output) -> Fate:
+    bare = str if is_blank(focus) else without_whitespace
+    if bare(present.text).count(bare(focus)) > bare(absent.text).count(bare(focus)):
+        return Fate("kept" if present.split.isdisjoint(focus) else "split into bytes")
+    if present.has_unknown:
+        return Fate("unknown")
+    if present.text == absent.text:
+        return Fate("dropped")
+    start = len(commonprefix([present.text, absent.text, before.text]))
+    end = len(present.text) - len(commonprefix([present.text[start:][::-1], absent.text[start:][::-1]]))
+    became = present.text[start:end]
+    return Fate("rewritten", became.strip(" ") or became) if became else Fate("dropped")
+
+
+def _outputs(backend: Backend, texts: list[str]) -> dict[str, _Output]:
+    encoded = backend.encode_ids(texts)
+    entries = entries_by_id(backend, encoded)
+    known = {i: spelling(entry, backend.info) for i, entry in entries.items() if entry and entry.kind != "unknown"}
+    outputs = {}
+    for text, ids in zip(texts, encoded, strict=True):
+        pieces = [known[token_id] for token_id in ids if token_id in known]
+        data = b"".join(pieces)
+        inside = [cut for cut in accumulate(map(len, pieces[:-1])) if b"\x80" <= data[cut : cut + 1] < b"\xc0"]
+        spelled = data.decode("utf-8", "replace")
+        split = {spelled[len(data[:cut].decode("utf-8", "replace")) - 1] for cut in inside}
+        outputs[text] = _Output(spelled, split, len(pieces) < len(ids))
+    return outputs

@@ -1,0 +1,88 @@
+"""The ids that another implementation produced: one list for each document, read as a stream."""
+
+import codecs
+import operator
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import ijson
+import regex
+
+from tokenarena.errors import TokenArenaError, first_line
+
+IdsLike = str | PathLike[str] | Iterable[Iterable[int]]
+_USUAL_KEYS = ("input_ids", "ids", "token_ids", "tokens")
+_NOT_IDS = regex.compile(r"mask|type_ids|offset|position", regex.IGNORECASE)
+_FORMS = (
+    "Give UTF-8 JSON Lines with a list of ids on each line, a JSON list of such lists, or an object that holds one."
+)
+
+
+def read_ids(source: IdsLike, key: str | None = None) -> Iterator[list[int]]:
+    if not isinstance(source, str | PathLike):
+        yield from _checked(source, "The ids")
+        return
+    path = Path(source)
+    try:
+        with path.open("rb") as file:
+            start = len(codecs.BOM_UTF8) if file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8 else 0
+            file.seek(start)
+            place, key = _place_of_lists(file, key, path.name)
+            file.seek(start)
+            yield from _checked(_lists_at(file, place, key), path.name)
+    except OSError as error:
+        raise TokenArenaError(
+            f"Cannot read {path}: {error.strerror or error}. Give the path of a file of ids."
+        ) from None
+    except (ijson.JSONError, UnicodeDecodeError) as error:
+        raise TokenArenaError(f"{path.name} is not JSON, or is cut short ({first_line(error)}). {_FORMS}") from None
+
+
+def _place_of_lists(file: BinaryIO, key: str | None, name: str) -> tuple[str, str]:
+    """The ijson prefix of the lists and the key above them, going by the first value that holds a list of numbers."""
+    places: dict[str, str] = {}  # the key above each
+    last_key = ""
+    for prefix, event, value in ijson.parse(file, multiple_values=True):
+        if event == "map_key":
+            last_key = value
+        elif event == "number" and (prefix == "item" or prefix.endswith(".item")):
+            place = prefix.removesuffix("item").removesuffix(".")
+            places[place] = last_key
+            if last_key in ((key,) if key else ("", _USUAL_KEYS[0])):
+                return place, last_key
+        elif places and not prefix and event in ("end_map", "end_array"):
+            break
+    keys = ", ".join(repr(one[:40]) for one in list(places.values())[:8])
+    if not places:
+        raise TokenArenaError(f"{name} holds no list of ids. {_FORMS}")
+    if key:
+        raise TokenArenaError(f"{name} has no list of ids under the key {key!r}. It has lists under: {keys}.")
+    possible = [place for place, above in places.items() if not _NOT_IDS.search(above)]
+    usual = [place for usual in _USUAL_KEYS for place in possible if places[place] == usual]
+    likely = usual[:1] or [place for place in possible if place.endswith(".item")] or possible
+    if len(likely) != 1:
+        raise TokenArenaError(f"{name} has lists of numbers under {keys}. Name the key of the ids (--ids-key).")
+    return likely[0], places[likely[0]]
+
+
+def _lists_at(file: BinaryIO, place: str, key: str) -> Iterator[Any]:
+    if not key or place.endswith(".item"):
+        return ijson.items(file, place, multiple_values=True)
+    # Asking ijson for the key would skip a record without it, and shift all later documents.
+    records = ijson.items(file, place.removesuffix(key).removesuffix("."), multiple_values=True)
+    return (record.get(key) if isinstance(record, dict) else None for record in records)
+
+
+def _checked(rows: Iterable[Any], name: str) -> Iterator[list[int]]:
+    for number, row in enumerate(rows):
+        try:
+            if isinstance(row, str | dict):
+                raise TypeError
+            ids = list(map(operator.index, row))
+        except TypeError:
+            raise TokenArenaError(
+                f"{name}: document {number} (counted from 0) has no list of whole numbers. Give one for each document."
+            ) from None
+        yield ids

@@ -1,0 +1,25 @@
+import gradio as gr
+
+from tokenarena import api
+from tokenarena.tabs.common import Shared, Shown, hint
+from tokenarena.tokenizer_manager.shelf import Shelf
+
+
+def build(shared: Shared, tokenizer: gr.Dropdown) -> None:
+    with gr.Accordion("Why was it cut this way?", open=False, elem_id="why"):
+        shared.live("explanation", _explain, [shared.text, tokenizer])
+        with gr.Accordion("Probe the chosen tokenizers with dashes, quotes, joiners and more", open=False):
+            extra = gr.Textbox(label="Your own probes, one on each line", max_lines=5, elem_id="own-probes")
+            shared.live("probes", _probe, [shared.picker, extra])
+
+
+def _explain(shelf: Shelf, text: str | None, name: str | None) -> Shown:
+    if not text or not name:
+        return hint("Type some text and choose a tokenizer above, to follow the text through each stage.")
+    return api.explain(text, shelf.reference(name))
+
+
+def _probe(shelf: Shelf, names: list[str] | None, extra: str | None) -> Shown:
+    if not names:
+        return hint("Choose tokenizers at the top of the page.")
+    return api.probe(shelf.references(names), extra=(extra or "").split("\n"))

@@ -1,0 +1,129 @@
+"""The view of a diff."""
+
+from tokenarena import utils
+from tokenarena.explain.differences import Cause, Diff, Difference, Stretch
+from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, blocks_of
+from tokenarena.ui_components.why import token_cell
+
+_MOST_CAUSES, _MOST_DOCUMENTS, _MOST_REGIONS, _MOST_TOKENS, _MOST_CHARS = 20, 20, 200, 12, 60
+
+
+@blocks_of.register
+def _diff(result: Diff) -> list[Block]:
+    blocks: list[Block] = [Paragraph(_verdict(result), "verdict")]
+    blocks += [Paragraph(notice, "notice") for notice in result.notices]
+    if result.causes:
+        blocks.append(_causes(result))
+    if result.differences:
+        blocks += [_documents(result), _regions(result)]
+    return blocks
+
+
+def _verdict(result: Diff) -> str:
+    if result.identical_share is None:
+        return "No document could be compared."
+    sides = f"{result.left} and {result.right}"
+    if result.documents == 1:
+        return f"{sides} {'differ' if result.differing else 'agree'} on the one document compared."
+    if not result.differing:
+        return f"{sides} agree on all {result.documents:,} documents compared."
+    share = min(result.identical_share, 0.999)  # Never rounded up to 100%.
+    return f"{sides} differ on {result.differing:,} of {result.documents:,} documents; {share:.1%} are identical."
+
+
+def _excerpt(text: str) -> str:
+    return utils.printable(text[:_MOST_CHARS]) + "…" * (len(text) > _MOST_CHARS)
+
+
+def _causes(result: Diff) -> Table:
+    columns = [
+        Column("Likely cause"),
+        Column("Documents", "A document counts once for each of its causes.", numeric=True),
+        Column("First in", "The number of the first such document.", numeric=True),
+    ]
+    reproduced = any(cause.reproducer for cause in result.causes)
+    if reproduced:
+        columns.append(Column("Shortest text that shows it"))
+    rows = [
+        Row(
+            [
+                Cell(cause.cause, ", ".join(name for name in cause.characters[:3] if name != cause.cause)),
+                f"{cause.documents:,}",
+                str(cause.first_document),
+                *([_reproducer(cause)] if reproduced else []),
+            ]
+        )
+        for cause in result.causes[:_MOST_CAUSES]
+    ]
+    caption = f"The first {len(rows)} of {len(result.causes):,} causes; JSON has all." * (
+        len(rows) < len(result.causes)
+    )
+    return Table("Causes", columns, rows, caption)
+
+
+def _reproducer(cause: Cause) -> Cell:
+    text = cause.reproducer
+    if text is None:
+        return Cell("none found", tone="muted")
+    if len(text) > 3:
+        return Cell(_excerpt(text), f"{len(text):,} characters")
+    return Cell(utils.readable(text.encode()), " ".join(map(utils.code_point_label, text)))
+
+
+def _documents(result: Diff) -> Table:
+    columns = [
+        Column("Document", "Counted from 0, without the blank ones."),
+        Column("Tokens", "On the first side and on the second, and the difference."),
+        Column("First divergence", "The token's index and the character's position, both counted from 0."),
+        Column(result.left),
+        Column(result.right),
+    ]
+    rows = [_document(one, result) for one in result.differences[:_MOST_DOCUMENTS]]
+    caption = f"The first {len(rows)} of {result.differing:,} differing documents." * (len(rows) < result.differing)
+    return Table("Differing documents", columns, rows, caption)
+
+
+def _document(one: Difference, result: Diff) -> Row:
+    notes = [f"Likely cause: {'; '.join(one.causes)}."]
+    if one.region_count > 1:
+        notes.append(f"It differs in {one.region_count:,} places.")
+    if one.extra_at_end:
+        longer = result.right if one.extra_at_end > 0 else result.left
+        notes.append(f"Extra tokens at the end of {longer}: {abs(one.extra_at_end):,}.")
+    place = "" if one.position is None else f"character {one.position:,}"
+    cells: list[Cell | str] = [
+        Cell(str(one.document), action={"document": one.document}),
+        Cell(f"{one.left_tokens:,} → {one.right_tokens:,}", f"{one.difference:+,}"),
+        Cell(f"token {one.first_divergence:,}", place),
+        token_cell(one.left_context[:_MOST_TOKENS], with_ids=True),
+        token_cell(one.right_context[:_MOST_TOKENS], with_ids=True),
+    ]
+    return Row(cells, " ".join(notes))
+
+
+def _regions(result: Diff) -> Table:
+    shown = result.differences[:_MOST_DOCUMENTS]
+    regions = [(one.document, region) for one in shown for region in one.regions]
+    rows = [
+        Row(
+            [
+                str(document),
+                "n/a" if region.start is None else f"{region.start}–{region.end}",
+                _excerpt(region.text),
+                _stretch(region.left),
+                _stretch(region.right),
+            ]
+        )
+        for document, region in regions[:_MOST_REGIONS]
+    ]
+    total = sum(one.region_count for one in shown)
+    caption = f"The first {len(rows)} of {total:,} regions. The JSON of a single document has all." * (
+        len(rows) < total
+    )
+    columns = [Column("Document"), Column("Characters"), Column("Text"), Column(result.left), Column(result.right)]
+    return Table("Differing regions, after realigning", columns, rows, caption, folded=len(shown) > 1)
+
+
+def _stretch(stretch: Stretch) -> Cell:
+    more = f"and {stretch.count - _MOST_TOKENS:,} more" * (stretch.count > _MOST_TOKENS)
+    return token_cell(stretch.tokens[:_MOST_TOKENS], more, with_ids=True)

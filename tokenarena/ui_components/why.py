@@ -1,0 +1,169 @@
+"""The views of an explanation and of the probe table."""
+
+from collections.abc import Iterable
+from html import escape
+
+from tokenarena import utils
+from tokenarena.analysis.results import Token
+from tokenarena.explain.characters import Unusual
+from tokenarena.explain.probes import Answer, Probing
+from tokenarena.explain.stages import Explanation
+from tokenarena.ui_components import html
+from tokenarena.ui_components.blocks import Block, Cell, Column, Drawing, Paragraph, Row, Table, Tone, blocks_of
+
+_MOST_CHARS, _MOST_PIECES, _MOST_ROWS, _MOST_POSITIONS = 600, 120, 50, 5
+_TONES: dict[str, Tone] = {"unknown": "bad", "dropped": "bad", "rewritten": "fair"}
+
+
+def token_cell(tokens: list[Token], detail: str = "", tone: Tone = "", *, with_ids: bool = False) -> Cell:
+    """Chips in HTML, and the tokens between bars elsewhere."""
+    faces = ("".join(f"‹{text}›" if code else text for text, code in html.token_face(token)) for token in tokens)
+    labels = [f"{face} ({token.id})" if with_ids else face for face, token in zip(faces, tokens, strict=True)]
+    return (
+        Cell(" | ".join(labels), detail, tone, tokens=tokens) if tokens else Cell("no tokens", detail, tone or "muted")
+    )
+
+
+@blocks_of.register
+def _explanation(result: Explanation) -> list[Block]:
+    stages = _stages(result)
+    items = "".join(
+        f"<dt>{escape(name)}<small>{escape(step)}</small></dt><dd>{markup}</dd>" for name, step, _, markup in stages
+    )
+    rows = [Row([Cell(name, step), text]) for name, step, text, _ in stages]
+    return [
+        *(Paragraph(notice, "notice") for notice in result.notices),
+        Drawing(
+            f'<section><h2>Stage by stage</h2><dl class="stages">{items}</dl></section>',
+            [Table("Stage by stage", [Column("Stage"), Column("Result")], rows)],
+        ),
+        _characters(result.characters),
+    ]
+
+
+def _stages(result: Explanation) -> list[tuple[str, str, str, str]]:
+    """The name of each stage, the step that does it, and its outcome as text and as markup."""
+    steps = {name: step if len(step) < 60 else "a split pattern" for name, step in result.pipeline.items()}
+    hidden = _remark(f"The {result.format} back end does not show this stage.")
+    return [
+        ("Input", "", *_text(result.text)),
+        ("Normalised", steps.get("Normaliser", ""), *(hidden if result.normalised is None else _normalised(result))),
+        ("Pre-tokens", steps.get("Pre-tokenizer", ""), *(hidden if result.pre_tokens is None else _pre_tokens(result))),
+        ("Tokens", steps.get("Model", ""), *_tokens(result.tokens)),
+        ("Special tokens", steps.get("Post-processor", ""), *_special_tokens(result)),
+        ("Decoded", steps.get("Decoder", ""), *_text(result.decoded)),
+    ]
+
+
+def _remark(sentence: str) -> tuple[str, str]:
+    return sentence, f'<span class="muted">{escape(sentence)}</span>'
+
+
+def _text(text: str) -> tuple[str, str]:
+    shown = utils.printable(text[:_MOST_CHARS]) + "…" * (len(text) > _MOST_CHARS)
+    return shown, f'<p dir="auto">{escape(shown)}</p>'
+
+
+def _normalised(result: Explanation) -> tuple[str, str]:
+    if not result.changes:
+        return _remark("Unchanged.")
+    normalised = result.normalised or ""
+    plain, markup, at = "", "", 0
+    for change in result.changes:
+        if change.normalised_start >= _MOST_CHARS:
+            break
+        same = utils.printable(normalised[at : change.normalised_start])
+        before, after = (utils.printable(one[:_MOST_CHARS]).replace(" ", "␣") for one in (change.before, change.after))
+        plain += f"{same}[{before}→{after}]"
+        markup += (
+            escape(same) + f"<del>{escape(before)}</del>" * bool(before) + f"<ins>{escape(after)}</ins>" * bool(after)
+        )
+        at = change.normalised_start + len(change.after)
+    rest = utils.printable(normalised[at:_MOST_CHARS]) + "…" * (len(normalised) > _MOST_CHARS)
+    return plain + rest, f'<p dir="auto">{markup}{escape(rest)}</p>'
+
+
+def _pre_tokens(result: Explanation) -> tuple[str, str]:
+    every = result.pre_tokens or []
+    shown = [
+        (utils.readable(one.text[:_MOST_CHARS].encode()), f"{one.start}–{one.end}") for one in every[:_MOST_PIECES]
+    ]
+    chips = "".join(
+        f'<span class="chip"><span class="face"><bdi>{escape(text)}</bdi></span><small>{span}</small></span>'
+        for text, span in shown
+    )
+    plain = " | ".join(f"{text} ({span})" for text, span in shown)
+    return _with_rest(plain, f'<span class="chips">{chips}</span>', len(every))
+
+
+def _tokens(tokens: list[Token]) -> tuple[str, str]:
+    shown = tokens[:_MOST_PIECES]
+    return _with_rest(token_cell(shown, with_ids=True).text, html.chips(shown), len(tokens))
+
+
+def _with_rest(plain: str, markup: str, count: int) -> tuple[str, str]:
+    rest = _remark(f" and {count - _MOST_PIECES:,} more") if count > _MOST_PIECES else ("", "")
+    return plain + rest[0], markup + rest[1]
+
+
+def _special_tokens(result: Explanation) -> tuple[str, str]:
+    framed, ids = result.model_input, [token.id for token in result.tokens]
+    if len(framed) == len(ids):
+        return _remark("None are added.")
+    framed_ids = [token.id for token in framed]
+    start = next((at for at in range(len(framed)) if framed_ids[at : at + len(ids)] == ids), 0)
+    middle = _remark(f" the {len(ids):,} tokens above ")
+    before, after = (_tokens(part) if part else ("", "") for part in (framed[:start], framed[start + len(ids) :]))
+    return (before[0] + middle[0] + after[0]).strip(), before[1] + middle[1] + after[1]
+
+
+def _fate(outcome: str, became: str | None) -> str:
+    return outcome if became is None else f"{outcome} to {utils.readable(became[:40].encode())}"
+
+
+def _some(numbers: Iterable[int], count: int) -> str:
+    return ", ".join(map(str, numbers)) + ", …" * (count > _MOST_POSITIONS)
+
+
+def _characters(characters: list[Unusual]) -> Block:
+    if not characters:
+        return Paragraph("The text has no unusual characters.")
+    columns = [
+        Column("Character"),
+        Column("What happened"),
+        Column("Times", numeric=True),
+        Column("Positions", "In code points, counted from 0."),
+        Column("Context"),
+    ]
+    rows = [
+        Row(
+            [
+                Cell(one.code_point, one.name),
+                Cell(_fate(one.fate, one.became), tone=_TONES.get(one.fate, "")),
+                f"{one.count:,}",
+                _some(one.positions[:_MOST_POSITIONS], one.count),
+                utils.printable(one.context),
+            ]
+        )
+        for one in characters[:_MOST_ROWS]
+    ]
+    caption = f"The first {_MOST_ROWS} of {len(characters):,}; JSON and CSV have all." * (len(characters) > _MOST_ROWS)
+    return Table("Unusual characters", columns, rows, caption)
+
+
+@blocks_of.register
+def _probing(result: Probing) -> list[Block]:
+    rows = [
+        Row([Cell(probe.name, utils.printable(probe.text)), *map(_answer, probe.answers.values())])
+        for probe in result.probes
+    ]
+    caption = "A note under the tokens says what became of the probed character, unless it was kept whole."
+    return [
+        *(Paragraph(notice, "notice") for notice in result.notices),
+        Table("Probes", [Column("Probe"), *map(Column, result.tokenizers)], rows, caption),
+    ]
+
+
+def _answer(answer: Answer) -> Cell:
+    detail = "" if answer.fate == "kept" else _fate(answer.fate, answer.became)
+    return token_cell(answer.tokens[:_MOST_PIECES], detail, _TONES.get(answer.fate, ""))
