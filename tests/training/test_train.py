@@ -145,14 +145,14 @@ def test_one_document_is_trained_on_and_not_measured(tmp_path):
 
 @pytest.mark.parametrize("model", ["bpe", "wordpiece", "unigram"])
 def test_a_sweep_equals_separate_runs(tmp_path, model):
-    lines = training_lines("eng.modern")[:200]
-    swept = train(iter(lines), tmp_path / "a.json", model=model, vocab_size=500, sweep=[800])
-    assert [point.vocab_size for point in swept.sweep] == [500, 800]
+    lines = training_lines("eng.modern")[:60]
+    swept = train(iter(lines), tmp_path / "a.json", model=model, vocab_size=400, sweep=[600])
+    assert [point.vocab_size for point in swept.sweep] == [400, 600]
     for point in swept.sweep:
         alone = train(lines, tmp_path / f"{point.vocab_size}.json", model=model, vocab_size=point.vocab_size)
         leeway = 0.02 if model == "unigram" else 0  # Its trainer is not deterministic.
         assert point.fertility == pytest.approx(alone.evaluation.results[0].metrics["fertility"], rel=leeway)
-    assert load(tmp_path / "a.json").get_vocab_size() == 500
+    assert load(tmp_path / "a.json").get_vocab_size() == 400
     assert any(isinstance(block, Chart) for block in blocks_of(swept))
 
 

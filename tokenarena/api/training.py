@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from tokenarena import catalogue, config, tokenizer_manager
-from tokenarena.analysis import ranking
+from tokenarena.analysis import metrics, ranking
 from tokenarena.analysis.results import Report
 from tokenarena.api.corpora import benchmark
 from tokenarena.backends.folder import Companions
@@ -39,6 +39,7 @@ def train(
     sweep: Sequence[int] = (),
     tokenizers: Sequence[TokenizerLike] = (),
     hold_out: float = DEFAULT_SHARE,
+    loss_limit: float = config.DEFAULT_LOSS_LIMIT,
     name: str | None = None,
     field: str | None = None,
     input_format: str | None = None,
@@ -62,7 +63,7 @@ def train(
     if sweep and not hold_out:
         raise TokenArenaError("A sweep is measured on held-out documents. Hold some out, or leave out the sweep.")
     reading = Reading(field=field, encoding=encoding, per_file=per_file, limit=limit, kind=input_format)
-    run = _Run(corpus, reading, output, name, hold_out, progress)
+    run = _Run(corpus, reading, output, name, hold_out, loss_limit, progress)
     rivals = _rivals(tokenizers, beside=1)
 
     specs = train_sizes(recipe, run.documents(), sizes)
@@ -108,6 +109,7 @@ def extend(
     min_frequency: int = DEFAULT_MIN_FREQUENCY,
     tokenizers: Sequence[TokenizerLike] = (),
     hold_out: float = DEFAULT_SHARE,
+    loss_limit: float = config.DEFAULT_LOSS_LIMIT,
     name: str | None = None,
     field: str | None = None,
     input_format: str | None = None,
@@ -124,7 +126,7 @@ def extend(
     check_positive(min_frequency, "The minimum frequency")
     config.VOCAB_SIZE.check(add, "The number of entries to add", "Ask for fewer.")
     reading = Reading(field=field, encoding=encoding, per_file=per_file, limit=limit, kind=input_format)
-    run = _Run(corpus, reading, output, name, hold_out, progress)
+    run = _Run(corpus, reading, output, name, hold_out, loss_limit, progress)
     listing = saving.new_tokens_path(run.output)
     saving.check_free(listing)
     run.report("Loading the tokenizer", None)
@@ -172,14 +174,16 @@ class _Run:
         output: str | os.PathLike[str],
         name: str | None,
         hold_out: float,
+        loss_limit: float,
         progress: Progress | None,
     ) -> None:
+        metrics.check_loss_limit(loss_limit)
         self.output = Path(output).expanduser()
         saving.check_free(self.output)
         # A folder called `bert` is loaded as `./bert`; the bare name means the catalogue's.
         self.name = name or "./" * bool(catalogue.find(str(self.output))) + tokenizer_manager.name_of(self.output)
         self.report = progress or (lambda doing, fraction: None)
-        self._corpus, self._hold_out = Documents(corpus, reading), hold_out
+        self._corpus, self._hold_out, self._loss_limit = Documents(corpus, reading), hold_out, loss_limit
         self.split = HoldOut(self._corpus, hold_out)
 
     def documents(self) -> Iterator[str]:
@@ -193,7 +197,7 @@ class _Run:
         if not self.split.held_out:
             return None
         self.report("Measuring on the held-out documents", None)
-        return benchmark(self.split.held_out, tokenizers)
+        return benchmark(self.split.held_out, tokenizers, loss_limit=self._loss_limit)
 
     def notices(self, evaluation: Report | None) -> list[str]:
         if evaluation:
@@ -204,7 +208,8 @@ class _Run:
     def signature(self, made: list[Tokenizer], evaluation: Report | None, **settings: object) -> str:
         stamps = [one.stamp for one in made] + [one.card.stamp for one in (evaluation.results if evaluation else [])]
         distinct = filter(None, dict.fromkeys(stamps))
-        return ranking.signature(distinct, **settings, hold_out=self._hold_out, corpus=self.split.stamp)
+        settings |= {"hold_out": self._hold_out, "loss_limit": self._loss_limit, "corpus": self.split.stamp}
+        return ranking.signature(distinct, **settings)
 
 
 def _several(strings: Sequence[str]) -> tuple[str, ...]:

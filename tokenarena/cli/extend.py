@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from tokenarena.api import training
+from tokenarena import api, config
 from tokenarena.cli import common
 from tokenarena.cli.train import FormatOption, HoldOutOption, InputFormatOption, MinFrequencyOption, OutputOption
 from tokenarena.training.holdout import DEFAULT_SHARE
@@ -17,6 +17,7 @@ def extend(
     min_frequency: MinFrequencyOption = DEFAULT_MIN_FREQUENCY,
     tokenizers: common.TokenizersOption = None,
     hold_out: HoldOutOption = DEFAULT_SHARE,
+    loss_limit: common.LossLimitOption = config.DEFAULT_LOSS_LIMIT,
     field: common.FieldOption = None,
     input_format: InputFormatOption = None,
     encoding: common.EncodingOption = "utf-8",
@@ -26,7 +27,7 @@ def extend(
 ) -> None:
     """Add entries to a BPE tokenizer, keeping every old id."""
     with common.progress_bar() as progress:
-        result = training.extend(
+        result = api.extend(
             tokenizer,
             common.locations(corpora),
             output,
@@ -34,6 +35,7 @@ def extend(
             min_frequency=min_frequency,
             tokenizers=tokenizers or (),
             hold_out=hold_out,
+            loss_limit=loss_limit,
             field=field,
             input_format=input_format,
             encoding=encoding,

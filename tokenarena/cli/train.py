@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from tokenarena.api import training
+from tokenarena import api, config
 from tokenarena.cli import common
 from tokenarena.errors import TokenArenaError
 from tokenarena.training import cleaning
@@ -34,6 +34,7 @@ def train(
     sweep: Annotated[str, typer.Option(metavar="N,N,...", help="Measure these vocabulary sizes too.")] = "",
     tokenizers: common.TokenizersOption = None,
     hold_out: HoldOutOption = DEFAULT_SHARE,
+    loss_limit: common.LossLimitOption = config.DEFAULT_LOSS_LIMIT,
     field: common.FieldOption = None,
     input_format: InputFormatOption = None,
     encoding: common.EncodingOption = "utf-8",
@@ -43,7 +44,7 @@ def train(
 ) -> None:
     """Train a tokenizer, and measure it beside those given with -t."""
     with common.progress_bar() as progress:
-        result = training.train(
+        result = api.train(
             common.locations(corpora),
             output,
             vocab_size=vocab_size,
@@ -55,6 +56,7 @@ def train(
             sweep=_sizes(sweep),
             tokenizers=tokenizers or (),
             hold_out=hold_out,
+            loss_limit=loss_limit,
             field=field,
             input_format=input_format,
             encoding=encoding,

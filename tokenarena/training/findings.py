@@ -68,6 +68,6 @@ def split_cap(base: Base, before: Result, documents: list[str]) -> tuple[float |
         return floor, []
     return floor, [
         f"The split pattern of {before.card.label} caps the gain: it cuts inside these words before any merge, so "
-        f"fertility cannot go below {floor:.2f} however many entries you add. A tokenizer trained anew could "
-        f"approach {own_floor:.2f}."
+        f"fertility on the held-out documents cannot go below {floor:.2f}, however many entries you add. "
+        f"A tokenizer trained anew could approach {own_floor:.2f}."
     ]

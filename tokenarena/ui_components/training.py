@@ -1,11 +1,14 @@
 """The reports of training and extending, as blocks."""
 
+from dataclasses import replace
+
 from tokenarena.analysis.metrics import METRICS
 from tokenarena.analysis.ranking import plural
 from tokenarena.analysis.results import Report
 from tokenarena.training.results import Extension, SweepPoint, Training
 from tokenarena.ui_components import charts
 from tokenarena.ui_components.blocks import Block, Cell, Column, Facts, Paragraph, Row, Table, blocks_of
+from tokenarena.ui_components.ranking import ranked_table
 
 _NEW_TOKENS_SHOWN = 30
 
@@ -60,10 +63,9 @@ def _opening(result: Training | Extension, verdict: str, more: list[tuple[Column
 def _standings(result: Training | Extension) -> list[Block]:
     if result.evaluation is None:
         return []
-    ranking = next(block for block in blocks_of(result.evaluation) if isinstance(block, Table))
-    title = f"On {plural(result.held_out, 'held-out document')}"
+    table = ranked_table(result.evaluation.results, f"On {plural(result.held_out, 'held-out document')}")
     caption = "They come from the training corpus, which favours the new tokenizer. Benchmark it on other text too."
-    return [Table(title, ranking.columns, ranking.rows, caption)]
+    return [replace(table, caption=f"{caption} {table.caption}".strip())]
 
 
 def _before_and_after(result: Extension) -> Table:

@@ -1,0 +1,116 @@
+import json
+import zipfile
+
+import serving
+from playwright.sync_api import expect
+from serving import open_page, open_tab, pick
+from support import shared, training_lines
+from tokenizers import Tokenizer
+
+
+def button(page, label):
+    return page.locator("#tab-train").get_by_role("button", name=label, exact=True)
+
+
+def paste_corpus(page, name):
+    open_tab(page, "Train")
+    page.locator("#train-text textarea").fill("\n".join(training_lines("arb.wikipedia")[:60]))
+    page.locator("#train-name input").fill(name)
+
+
+def download(page, label):
+    with page.expect_download() as saved:
+        button(page, label).click()
+    return saved.value.path()
+
+
+def offered(page):
+    page.locator("#picker input").click()
+    options = page.locator("#picker").get_by_role("option")
+    expect(options.first).to_be_visible()
+    names = [option.get_attribute("aria-label") for option in options.all()]
+    page.locator("#picker input").blur()
+    return names
+
+
+def test_a_trained_tokenizer_is_compared_outlives_a_restart_and_is_deleted(browser, tmp_path):
+    env = {"TOKENARENA_DATA": str(tmp_path)}
+    saved = tmp_path / "tokenizers" / "Mine"
+    with serving.serve(env=env) as server:
+        page = open_page(browser, server.url)
+        open_tab(page, "Train")
+        button(page, "Start").click()
+        expect(page.locator("#train .error")).to_contain_text("has no text")
+        paste_corpus(page, "Mine")
+        page.locator("#train-size input").fill("800")
+        page.get_by_label("Also draw fertility").check()
+        button(page, "Start").click()
+        expect(page.locator("#train .verdict")).to_contain_text("Mine: Byte-level BPE with 800 entries")
+        expect(page.locator("#train")).to_contain_text("GPT-2")
+        expect(page.locator("#train .chart svg").first).to_be_visible()
+        expect(page.locator("#trained input")).to_have_value("Mine")
+        assert download(page, "Download tokenizer.json").read_bytes() == (saved / "tokenizer.json").read_bytes()
+        button(page, "Start").click()
+        expect(page.locator("#train .error")).to_contain_text("exists already")
+        open_tab(page, "Compare")
+        expect(page.locator("#comparison table").first).to_contain_text("Mine")
+        page.context.close()
+
+    with serving.serve(env=env) as server:
+        page = open_page(browser, server.url)
+        assert "Mine" in offered(page)
+        pick(page, "#picker", "Mine")
+        row = page.locator("#comparison table").first.locator("tr", has_text="Mine").first
+        expect(row).to_contain_text("Byte-level BPE")
+        open_tab(page, "Train")
+        expect(page.locator("#trained input")).to_have_value("Mine")
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        button(page, "Delete").click()
+        assert "Mine/tokenizer_config.json" in zipfile.ZipFile(download(page, "Download folder as zip")).namelist()
+        page.once("dialog", lambda dialog: dialog.accept())
+        button(page, "Delete").click()
+        expect(page.locator("#trained input")).to_have_value("")
+        expect(page.locator("#picker")).not_to_contain_text("Mine")
+        assert not saved.exists()
+        page.context.close()
+
+
+def test_the_page_answers_during_training_and_stop_saves_nothing(page):
+    open_tab(page, "Train")
+    page.locator("#train-files input[type=file]").set_input_files(shared("data/train/arb.wikipedia.txt.gz"))
+    expect(page.locator("#train-files")).to_contain_text("MB")
+    pick(page, "#train-model", "Unigram")
+    button(page, "Start").click()
+    expect(page.locator("#train .working")).to_contain_text("Learning the vocabulary")
+    open_tab(page, "Compare")
+    page.locator("#text textarea").fill("still answering")
+    expect(page.locator("#comparison")).to_contain_text("still answering")
+    open_tab(page, "Train")
+    button(page, "Stop").click()
+    expect(page.locator("#train")).to_contain_text("Stopped")
+    expect(button(page, "Start")).to_be_enabled()
+    assert "My tokenizer" not in offered(page)
+
+
+def test_on_a_shared_host_an_extended_tokenizer_is_the_visitors_alone(browser, tmp_path):
+    with serving.serve(env={"TOKENARENA_PUBLIC": "1", "TOKENARENA_DATA": str(tmp_path)}) as server:
+        page = open_page(browser, server.url)
+        paste_corpus(page, "Wider")
+        page.get_by_label("Extend an existing one").check()
+        pick(page, "#train-base", "distilbert/distilgpt2")  # Not in the catalogue, so it is run apart.
+        page.locator("#train-add input").fill("300")
+        button(page, "Start").click()
+        expect(page.locator("#train .verdict")).to_contain_text("by 300 entries")
+        expect(page.locator("#trained input")).to_have_value("Wider")
+        archive = zipfile.ZipFile(download(page, "Download folder as zip"))
+        assert Tokenizer.from_buffer(archive.read("Wider/tokenizer.json")).get_vocab_size() == 50_257 + 300
+        assert len(json.loads(archive.read("Wider/new_tokens.json"))["new_tokens"]) == 300
+        assert "Wider" in offered(page)
+
+        other = open_page(browser, server.url)
+        assert "Wider" not in offered(other)
+        pick(other, "#picker", "Wider")
+        expect(other.locator("#comparison")).to_contain_text("No tokenizer has this name")
+        assert not list(tmp_path.iterdir())
+        page.context.close()
+        other.context.close()
