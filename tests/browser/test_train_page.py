@@ -47,6 +47,7 @@ def test_a_trained_tokenizer_is_compared_outlives_a_restart_and_is_deleted(brows
         button(page, "Start").click()
         expect(page.locator("#train .verdict")).to_contain_text("Mine: Byte-level BPE with 800 entries")
         expect(page.locator("#train")).to_contain_text("GPT-2")
+        page.locator("#train .chart").scroll_into_view_if_needed()
         expect(page.locator("#train .chart svg").first).to_be_visible()
         expect(page.locator("#trained input")).to_have_value("Mine")
         assert download(page, "Download tokenizer.json").read_bytes() == (saved / "tokenizer.json").read_bytes()

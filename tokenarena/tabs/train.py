@@ -21,6 +21,7 @@ from tokenarena.training.results import Extension, Training
 from tokenarena.utils import is_blank
 
 _TRAIN, _EXTEND = "Train a new tokenizer", "Extend an existing one"
+_ALGORITHMS = [(label, key) for key, label in MODELS.items()]
 _SWEEP = (1_000, 2_000, 4_000, 8_000, 16_000, 32_000, 64_000)
 _SAVE = "p => arenaSave({name: p.name, content: Uint8Array.from(atob(p.base64), c => c.charCodeAt(0))})"
 _CONFIRM = "(name, chosen) => [!name || confirm(`Delete ${name} for good?`) ? name : '', chosen]"
@@ -28,19 +29,18 @@ _CONFIRM = "(name, chosen) => [!name || confirm(`Delete ${name} for good?`) ? na
 
 def build(shared: Shared) -> None:
     mode = gr.Radio([_TRAIN, _EXTEND], value=_TRAIN, label="What to do", show_label=False, container=False)
-    text = gr.Textbox(
-        label="Paste a text, one document a line, or add a corpus below", lines=3, max_lines=8, elem_id="train-text"
-    )
-    corpus = CorpusInput(shared, "train")
     with gr.Row():
-        name = gr.Textbox("My tokenizer", label="Name", max_lines=1, elem_id="train-name")
-        size = gr.Number(DEFAULT_VOCAB_SIZE, label="Vocabulary size", precision=0, elem_id="train-size")
-        model = gr.Dropdown(
-            [(label, key) for key, label in MODELS.items()], value="bpe", label="Algorithm", elem_id="train-model"
-        )
-        base = shared.tokenizer_picker("BPE tokenizer to extend", "GPT-2", visible=False, elem_id="train-base")
-        add = gr.Number(2_000, label="Entries to add", precision=0, visible=False, elem_id="train-add")
-    sweep = gr.Checkbox(label="Also draw fertility against vocabulary size")
+        with gr.Column():
+            corpus = CorpusInput(shared, "train")
+        with gr.Column():
+            text = gr.Textbox(label="Or paste a text, one document a line", lines=4, max_lines=4, elem_id="train-text")
+            with gr.Row():
+                name = gr.Textbox("My tokenizer", label="Name", max_lines=1, elem_id="train-name")
+                size = gr.Number(DEFAULT_VOCAB_SIZE, label="Vocabulary size", precision=0, elem_id="train-size")
+                model = gr.Dropdown(_ALGORITHMS, value="bpe", label="Algorithm", elem_id="train-model")
+                base = shared.tokenizer_picker("BPE to extend", "GPT-2", visible=False, elem_id="train-base")
+                add = gr.Number(2_000, label="Entries to add", precision=0, visible=False, elem_id="train-add")
+            sweep = gr.Checkbox(label="Also draw fertility against vocabulary size")
     with gr.Accordion("Frequency and cleaning", open=False):
         with gr.Row():
             frequency = gr.Number(DEFAULT_MIN_FREQUENCY, label="Minimum frequency of a merge", precision=0)

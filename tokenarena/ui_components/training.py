@@ -64,7 +64,7 @@ def _standings(result: Training | Extension) -> list[Block]:
     if result.evaluation is None:
         return []
     table = ranked_table(result.evaluation.results, f"On {plural(result.held_out, 'held-out document')}")
-    caption = "They come from the training corpus, which favours the new tokenizer. Benchmark it on other text too."
+    caption = "Held-out documents resemble the training text, which favours the new tokenizer. Try other text too."
     return [replace(table, caption=f"{caption} {table.caption}".strip())]
 
 
