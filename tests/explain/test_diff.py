@@ -139,10 +139,17 @@ def test_limit_document_and_ids_that_end_early_or_late():
     assert "go on after" in diff(TEXTS[:1], "BERT", ids=ids).notices[0]
 
 
+def test_rows_out_of_step_are_not_blamed_on_characters():
+    texts = ["Rain fell, softly, on the roof.", "We don’t buy 12 eggs (or milk)!"]
+    result = diff(texts, "BERT", ids=[[], *ids_of(bert(), texts)])
+    assert [one.causes for one in result.differences] == [["no ids"], ["ids of another text"]]
+    assert "out of step" in result.notices[0]
+
+
 def test_a_stream_is_counted_in_full_and_listed_in_part():
     result = diff((f"{number} é" for number in range(30_000)), "bytes", "characters", listed=3)
     assert (result.documents, result.differing, len(result.differences)) == (30_000, 30_000, 3)
-    assert "Only the first 3 of the 30,000" in result.notices[-1]
+    assert "Only the first 3 of 30,000" in result.notices[-1]
 
 
 def test_a_long_document_is_realigned():

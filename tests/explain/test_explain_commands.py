@@ -20,7 +20,7 @@ def test_diff_exits_by_what_it_finds(tmp_path):
     ported = run_cli("diff", corpus, "-t", "BERT", "-t", tmp_path / "port.json", "--format", "json")
     data = json.loads(ported.stdout)
     assert (ported.returncode, data["documents"], data["differing"]) == (1, 3, 1)
-    assert [(one["document"], one["first_divergence"]) for one in data["differences"]] == [(1, 1)]
+    assert [(one["document"], one["first_divergence"]) for one in data["differences"]] == [(1, 0)]  # it, its
 
     short = run_cli("diff", corpus, "-t", "BERT", "--ids", ids)
     assert short.returncode == 1 and "only 2 of 3 documents" in short.stderr

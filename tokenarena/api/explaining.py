@@ -39,7 +39,7 @@ def probe(tokenizers: Sequence[TokenizerLike] | None = None, *, extra: Sequence[
     texts = [checked_text(text)[0] for text in ([extra] if isinstance(extra, str) else extra) if text]
     if len(texts) > _MOST_PROBES or any(len(text) > _MOST_PROBE_CHARS for text in texts):
         raise TokenArenaError(
-            f"There is room for {_MOST_PROBES} probes of {_MOST_PROBE_CHARS} characters each. Give fewer or shorter ones."
+            f"There is room for {_MOST_PROBES} probes of {_MOST_PROBE_CHARS} characters. Give fewer or shorter ones."
         )
     return probes.probe(load_selection(tokenizers), texts)
 

@@ -1,18 +1,24 @@
 """The likely cause of a difference, read from the text at that place and from what each side made of it."""
 
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import regex
+from rapidfuzz.distance import Indel
 
 from tokenarena import utils
 from tokenarena.explain.alignment import Gap, gaps
 from tokenarena.explain.sides import Run, Side, place_of
 
-SPECIAL_ONLY, TRUNCATION, NO_IDS = "only special tokens", "truncation", "no ids"
+SPECIAL_ONLY, TRUNCATION, NO_IDS, ANOTHER_TEXT = "only special tokens", "truncation", "no ids", "ids of another text"
+_MARKS = "accents and marks"
+_ODDEST = 7
+_FEWEST_TO_TELL, _LEAST_LIKENESS = 5, 0.6
 _MOST_GAPS = 50
 _MOST_TOKENS, _MOST_CHARS = 32, 200  # of one stretch; a cause shows at its start
+_STRAY_BYTE = regex.compile(r"[\udc80-\udcff]")
 _ORDINARY = regex.compile(r"[\p{L}\p{N}!-~]")
 
 
@@ -41,20 +47,43 @@ class Diagnosis:
                 return [Blame(NO_IDS)]
         if left.keys == right.keys:
             return cut or [Blame(SPECIAL_ONLY)]
+        stretches = self._stretches(left, right)
+        if self._left is self._right and self._is_another_text(stretches, left, right):
+            return [Blame(ANOTHER_TEXT)]
         found: dict[str, Blame] = {}
-        # Unrelated vocabularies part at every other word, so there the first place stands for the document.
-        stretches = gaps(left.keys, right.keys)
-        for gap in stretches[:_MOST_GAPS] + stretches[_MOST_GAPS:][-1:] if self._same_vocabulary else stretches[:1]:
+        doubtful: dict[str, Blame] = {}
+        for gap in stretches[:_MOST_GAPS] + stretches[_MOST_GAPS:][-1:]:
             place = place_of(gap, left, right, len(text))
-            here = (text[place[0] : place[1]] if place else text)[:_MOST_CHARS]
+            start, end = place or (0, len(text))
+            here = text[start : min(end, start + _MOST_CHARS)]
             if self._left is self._right and self._is_cut_short(gap, here, left, right):
-                cause, character = TRUNCATION, None
+                cause, character, sure = TRUNCATION, None, True
             else:
                 ours, theirs = left.ids[gap.start : gap.end], right.ids[gap.other_start : gap.other_end]
-                cause, character = self._blame_stretch(here, tuple(ours[:_MOST_TOKENS]), tuple(theirs[:_MOST_TOKENS]))
+                before = text[start - 1] if start and _oddness(text[start - 1]) == _ODDEST else ""
+                tokens = tuple(ours[:_MOST_TOKENS]), tuple(theirs[:_MOST_TOKENS])
+                cause, character, sure = self._blame_stretch(before, here, *tokens)
             if cause not in found:
-                found[cause] = Blame(cause, character, place)
-        return [*found.values(), *cut]
+                (found if sure else doubtful)[cause] = Blame(cause, character, place)
+        # A token paired by chance splits one stretch in two, of which one may show nothing in particular.
+        return [*(found or doubtful).values(), *cut]
+
+    def _stretches(self, left: Run, right: Run) -> list[Gap]:
+        surplus = len(left.ids) - len(right.ids)
+        if surplus > 0 and left.keys[surplus:] == right.keys != left.keys[:-surplus]:
+            return [Gap(0, surplus, 0, 0)]
+        # Unrelated vocabularies part at every other word, so there the first place stands for the document.
+        return gaps(left.keys, right.keys)[: None if self._same_vocabulary else 1]
+
+    def _is_another_text(self, stretches: list[Gap], left: Run, right: Run) -> bool:
+        """Whether given ids share few tokens with ours and spell something else, as when the rows are out of step."""
+        shared = len(left.ids) - sum(gap.end - gap.start for gap in stretches)
+        shorter, unknown = min(len(left.ids), len(right.ids)), self._left.backend.info.unknown_id
+        if shorter < _FEWEST_TO_TELL or 2 * shared > shorter or (unknown is not None and unknown in right.ids):
+            return False
+        ours, theirs = (_spelled(self._left, run.ids[: min(shorter, _MOST_CHARS)]) for run in (left, right))
+        likeness = Indel.normalized_similarity(utils.fold(ours.text), utils.fold(theirs.text))
+        return likeness < _LEAST_LIKENESS and "outside" not in theirs.kinds
 
     def _is_cut_short(self, gap: Gap, here: str, left: Run, right: Run) -> bool:
         """Whether given ids lack an end of the text. A lone odd character there was more likely dropped."""
@@ -67,39 +96,39 @@ class Diagnosis:
         return len(right.ids) in self._cut_lengths
 
     def _blame_stretch_uncached(
-        self, text: str, ours: tuple[int, ...], theirs: tuple[int, ...]
-    ) -> tuple[str, str | None]:
+        self, before: str, text: str, ours: tuple[int, ...], theirs: tuple[int, ...]
+    ) -> tuple[str, str | None, bool]:
+        """The cause, the character behind it, and whether the evidence is good. `before` is a sign just ahead."""
         left, right = _spelled(self._left, ours), _spelled(self._right, theirs)
-        if "outside" in left.kinds | right.kinds:
-            return "an id outside the vocabulary", None
-        if "special" in left.kinds | right.kinds or text.strip() in self._left.backend.info.special_tokens:
-            return "a special token inside the text", None
-        same_content = left.text == right.text and ("unknown" in left.kinds) == ("unknown" in right.kinds)
-        if same_content and not self._same_vocabulary:
-            return "different vocabularies", None
-        suspects = list(dict.fromkeys(text.strip(" ")))
-        if not same_content:
-            if "unknown" in left.kinds | right.kinds:  # It hides a whole word; the other side shows what was changed.
-                changed = [char for char in suspects if char not in left.text and char not in right.text]
-            else:
-                changed = [char for char in suspects if left.text.count(char) != right.text.count(char)]
-            suspects = [char for char in changed if char != " "] or suspects
+        kinds = left.kinds | right.kinds
+        if "outside" in kinds:
+            return "an id outside the vocabulary", None, True
+        if "special" in kinds or text.strip() in self._left.backend.info.special_tokens:
+            return "a special token inside the text", None, True
+        if "unknown" in kinds:  # It hides a whole word, but the other side shows which characters were changed.
+            changed = [char for char in text.strip() if char not in left.text + right.text]
+        elif left.text != right.text and (self._same_vocabulary or not _STRAY_BYTE.search(left.text + right.text)):
+            changed = [char for char in text if left.text.count(char) != right.text.count(char)]
+        elif not self._same_vocabulary:
+            return "different vocabularies", None, True
+        elif left.spaced != right.spaced or not left.text:
+            return "whitespace", None, True
+        else:
+            character = self._likeliest(before + text)
+            if _oddness(character) <= _oddness("A"):
+                return "the same text, merged differently", None, True
+            return _group_of(character), character, True
+        character = self._likeliest("".join(changed).strip(" ") or text)
+        if not _oddness(character):
+            return "unknown tokens" if "unknown" in kinds else "other text", None, False
+        is_plain = _oddness(character) in (_oddness("ж"), _oddness("1"))
+        return _group_of(character), character, not is_plain or bool(left.text and right.text)
+
+    def _likeliest(self, text: str) -> str:
+        suspects = list(dict.fromkeys(text.replace(" ", "")))
         if self._same_vocabulary and self._left is not self._right:
-            suspects = [char for char in suspects if self._disagree_on(char)] or suspects
-        if not left.text.strip(" ") and not right.text.strip(" ") and "unknown" not in left.kinds | right.kinds:
-            suspects = [char for char in suspects if not char.isalnum()]
-        elif same_content and left.spaced != right.spaced and all(map(str.isalnum, suspects)):
-            suspects = [char for char in suspects if _group_of(char).endswith("letters")]
-            if not suspects:
-                return "whitespace", None
-        character = max(suspects, key=_oddness, default=" ")
-        if character == " ":
-            return "whitespace", None
-        if same_content and _oddness(character) <= _oddness("A"):
-            return "the same text, merged differently", None
-        if _oddness(character) == _oddness("a"):
-            return ("unknown tokens" if "unknown" in left.kinds | right.kinds else "other text"), None
-        return _group_of(character), character
+            suspects = list(filter(self._disagree_on, suspects)) or suspects
+        return max(suspects, key=_oddness, default="a")
 
     def _disagree_on_uncached(self, char: str) -> bool:
         texts = [char, f"a{char}a"]
@@ -112,22 +141,25 @@ class _Spelled(NamedTuple):
     kinds: set[str]
 
 
-def _spelled(side: Side, ids: tuple[int, ...]) -> _Spelled:
+def _spelled(side: Side, ids: Sequence[int]) -> _Spelled:
     entries = [side.entries.get(token_id) for token_id in ids]
-    spaced = b"".join([entry.data for entry in entries if entry]).decode("utf-8", "ignore")
+    spaced = b"".join([entry.data for entry in entries if entry]).decode("utf-8", "surrogateescape")
     return _Spelled(spaced.replace(" ", ""), spaced, {entry.kind if entry else "outside" for entry in entries})
 
 
 @lru_cache(1 << 16)
 def _oddness(char: str) -> int:
-    """How readily a character is blamed."""
-    if char == " ":
-        return 0
-    if not char.isalpha():
-        return 6 if " " < char <= "~" and not char.isdigit() else 5 if "0" <= char <= "9" else 8
-    if _group_of(char) in ("accents and marks", "Han letters", "Hangul letters"):
-        return 7
-    return 4 if not unicodedata.is_normalized("NFKC", char) else 3 if char.isupper() else 1 if char.isascii() else 2
+    """How readily a character is blamed: by the last of these signs that it shows."""
+    signs = [
+        not char.isascii(),
+        char.isupper(),
+        not unicodedata.is_normalized("NFKC", char),
+        char.isdigit(),
+        not char.isalnum(),
+        _group_of(char) in (_MARKS, "Han letters", "Hangul letters"),
+        not char.isalnum() and not " " <= char <= "~" and _group_of(char) != _MARKS,
+    ]
+    return max((rank for rank, shown in enumerate(signs, 1) if shown), default=0)
 
 
 @lru_cache(1 << 16)
@@ -135,7 +167,7 @@ def _group_of(char: str) -> str:
     """Characters that one setting acts on together share a cause. Any other is a cause of its own."""
     classes = [utils.classes_of(part) for part in unicodedata.normalize("NFD", char)]
     if any(found & utils.MARK and not found & utils.INVISIBLE for found in classes):
-        return "accents and marks"
+        return _MARKS
     if (script := utils.letter_script(char)) in ("Han", "Hangul"):
         return f"{script} letters"
     return "letter case" if char.isupper() else "digits" if "0" <= char <= "9" else utils.character_name(char)

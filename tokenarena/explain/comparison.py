@@ -10,7 +10,7 @@ from tokenarena import utils
 from tokenarena.analysis import ranking
 from tokenarena.analysis.tally import digest
 from tokenarena.errors import TokenArenaError, contained
-from tokenarena.explain.causes import NO_IDS, SPECIAL_ONLY, Blame, Diagnosis
+from tokenarena.explain.causes import ANOTHER_TEXT, NO_IDS, SPECIAL_ONLY, Blame, Diagnosis
 from tokenarena.explain.differences import Cause, Diff, Difference, describe
 from tokenarena.explain.shrinking import shortest
 from tokenarena.explain.sides import Run, Side, basis_for
@@ -180,7 +180,7 @@ class Comparison:
         if left.basis != "ids":
             yield f"The vocabularies differ, so the tokens' {left.basis} are compared, not their ids."
         if len(self._differences) < self._differing:
-            yield f"Only the first {len(self._differences):,} of the {self._differing:,} differing documents are listed."
+            yield f"Only the first {len(self._differences):,} of {self._differing:,} differing documents are listed."
         if left is not right and left.backend.info.baked_in != right.backend.info.baked_in:
             for side in (left, right):
                 if baked_in := " and ".join(side.backend.info.baked_in):
@@ -189,8 +189,8 @@ class Comparison:
             yield "The ids carry special tokens. To compare them too, add special tokens (--special-tokens)."
         if not self._special_tokens and left.basis == "ids" and left.frame != right.frame:
             yield "The two add different special tokens. To compare those too, add special tokens (--special-tokens)."
-        if NO_IDS in self._groups:
-            yield "Some documents have no ids. Blank lines are no documents, so the ids must have no rows for them."
+        if self._groups.keys() & {NO_IDS, ANOTHER_TEXT}:
+            yield "The ids may be out of step, or from another vocabulary. A blank line is no document and needs no row."
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:

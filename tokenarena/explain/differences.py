@@ -46,7 +46,7 @@ class Difference:
     causes: list[str]
     region_count: int
     regions: list[Region]
-    text: str = field(**NOT_STORED)  # of a long document, the part around the first divergence
+    text: str = field(default="", **NOT_STORED)  # of a long document, the part around the first divergence
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ That needs no spans and no view of the normaliser, so it works alike for every b
 
 from collections.abc import Iterable
 from itertools import accumulate
-from os.path import commonprefix
 from typing import Literal, NamedTuple
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from tokenarena.backends.base import Backend
 from tokenarena.explain.spelling import entries_by_id, spelling
@@ -64,8 +65,8 @@ def _fate(focus: str, present: _Output, absent: _Output, before: _Output) -> Fat
         return Fate("unknown")
     if present.text == absent.text:
         return Fate("dropped")
-    start = len(commonprefix([present.text, absent.text, before.text]))
-    end = len(present.text) - len(commonprefix([present.text[start:][::-1], absent.text[start:][::-1]]))
+    start = min(Prefix.similarity(present.text, absent.text), Prefix.similarity(present.text, before.text))
+    end = len(present.text) - Postfix.similarity(present.text[start:], absent.text[start:])
     became = present.text[start:end]
     return Fate("rewritten", became.strip(" ") or became) if became else Fate("dropped")
 

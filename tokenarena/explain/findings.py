@@ -178,7 +178,7 @@ def _entry_findings(
             "byte_twins",
             "harmless",
             "Byte twins",
-            "Each fallback piece has the byte of an ordinary token, which is used instead: it only looks like a duplicate.",
+            "Each has the byte of an ordinary token, which is used instead, so it only looks like a duplicate.",
             twins,
         ),
         Finding(
@@ -201,7 +201,7 @@ def _entry_findings(
 def _pipeline_findings(backend: Backend) -> Iterator[Finding]:
     if backend.info.baked_in:
         explanation = (
-            f"The file sets {' and '.join(backend.info.baked_in)}, which changes the ids for whoever loads it as it is; "
+            f"The file sets {' and '.join(backend.info.baked_in)}, which changes the ids when it is loaded as it is; "
             "it is turned off here."
         )
         yield Finding("baked_in", "warning", "Settings baked into the file", explanation)
