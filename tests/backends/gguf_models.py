@@ -8,7 +8,6 @@ from functools import cache
 import gguf
 import support
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
-from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 NORMAL, CONTROL, USER_DEFINED = 1, 3, 4
 
@@ -60,6 +59,8 @@ def from_ranks(path, ranked, pre):
 
 @cache
 def _tokens_and_merges(ranked):
+    from transformers.convert_slow_tokenizer import bytes_to_unicode
+
     alphabet = bytes_to_unicode()
     tokens = [token.decode("latin-1").translate(alphabet) for token in ranked]
     ranks = {token: rank for rank, token in enumerate(tokens)}

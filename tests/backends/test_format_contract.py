@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import gguf_models
 import numpy as np
@@ -140,7 +141,7 @@ def case(request, tmp_path_factory):
 
 def per_text(encoding):
     bounds = encoding.bounds.tolist()
-    return [(encoding.ids[a:b].tolist(), encoding.spans(a, b)) for a, b in zip(bounds, bounds[1:], strict=False)]
+    return [(encoding.ids[a:b].tolist(), encoding.spans(a, b)) for a, b in pairwise(bounds)]
 
 
 def test_ids_equal_the_makers(case):
@@ -184,7 +185,7 @@ def test_each_span_holds_its_tokens_bytes(case):
         assert b"".join(data) == b" " * dummy_prefix + text.encode()
         owner = [0] * dummy_prefix + [place for place, char in enumerate(text) for _ in char.encode()]
         edges = np.cumsum([0, *map(len, data)]).tolist()
-        assert spans in (None, [(owner[a], owner[b - 1] + 1) for a, b in zip(edges, edges[1:], strict=False)]), text
+        assert spans in (None, [(owner[a], owner[b - 1] + 1) for a, b in pairwise(edges)]), text
 
 
 def test_ids_outside_the_vocabulary_have_no_entry(case):

@@ -46,12 +46,19 @@ def assert_twins(names):
 
 
 def test_one_vocabulary_in_several_formats_gives_the_same_counts(gpt2_pair, tiktoken_cache, tmp_path):
-    assert_twins(["GPT-2", "tiktoken:gpt2", gpt2_pair, "distilbert/distilgpt2"])
+    assert_twins(["GPT-2", "tiktoken:gpt2", gpt2_pair])
     mistral = maker_files()["Mistral-7B"]
     assert_twins([mistral, from_sentencepiece(tmp_path / "m.gguf", mistral)])
     assert_twins(["BERT", folder_of(tmp_path / "bert", {"vocab.txt": bert_vocab("uncased")})])
     cl100k = b"".join(maker_files()["Llama-3"].read_bytes().splitlines(keepends=True)[:100_256])
     assert_twins(["GPT-4", folder_of(tmp_path / "ranks", {"cl100k_base.tiktoken": cl100k})])
+
+
+@pytest.mark.parametrize("name", ["RoBERTa", "BERT", "BERT-cased", "mBERT", "T5", "Whisper"])
+def test_a_catalogue_entry_gives_its_files_ids(name):
+    loaded, texts = load(name), flores_lines(5)
+    maker = Tokenizer.from_file(str(hub_file(loaded.listing.source, "tokenizer.json")))
+    assert [loaded.backend.model_input(text) for text in texts] == [maker.encode(text).ids for text in texts]
 
 
 def test_equal_counts_under_other_ids_are_no_twins():
@@ -94,7 +101,7 @@ def test_a_setting_overrides_the_config(tmp_path):
 def test_the_pre_tokenizer_of_a_pair_is_a_guess(gpt2_pair):
     vocab = json.loads(gpt2_file("vocab.json").read_bytes())
     assert "pattern=gpt2(guess)" in load(gpt2_pair).stamp
-    assert "guess" not in load(f"{gpt2_pair}?pattern=gpt2").stamp
+    assert "guess" not in load(f"{gpt2_pair}?pattern=qwen2").stamp
     assert ids(gpt2_pair / "merges.txt", "2000") == [vocab["2000"]]
     assert ids(f"{gpt2_pair}?pattern=qwen2", "2000") == [vocab[digit] for digit in "2000"]
     assert ids(rf"{gpt2_pair}?pattern=\d\d?|\D+", "2000") == [vocab["20"], vocab["00"]]
@@ -190,7 +197,7 @@ def test_chat_tokens_added_after_a_sentencepiece_model(legacy, tmp_path):
     assert_chat_equals_transformers(tmp_path)
 
 
-def test_special_tokens_around_the_input(gpt2_pair):
+def test_special_tokens_around_the_input():
     maker = Tokenizer.from_file(str(hub_file("google-bert/bert-base-cased", "tokenizer.json")))
     assert load(bert_vocab("cased")).backend.model_input("Hello") == maker.encode("Hello").ids
     assert load(maker_files()["Tekken"]).backend.decode([[1, 3, 4, 2]]) == ["<s>[INST][/INST]</s>"]

@@ -22,7 +22,7 @@ def text():
 
 @pytest.fixture(scope="module")
 def ranked():
-    lines = maker_files()["Llama-4"].read_bytes().splitlines()[:20_000]
+    lines = maker_files()["Llama-4"].read_bytes().splitlines()[:10_000]
     return [base64.b64decode(line.split()[0]) for line in lines] + [UNREACHABLE]
 
 

@@ -9,7 +9,8 @@ from specimens import reason, tiny_json
 
 from tokenarena import config, files
 from tokenarena.tokenizer_manager import load
-from tokenarena.tokenizer_manager.sources import Reference
+from tokenarena.tokenizer_manager.hub import fetch
+from tokenarena.tokenizer_manager.sources import Reference, resolve
 
 PLAIN = {"tokenizer.json": tiny_json()}
 WITH_CONFIG = {**PLAIN, "tokenizer_config.json": {"added_tokens_decoder": {"5": {"content": "ba"}}}}
@@ -160,7 +161,7 @@ def test_the_disk_that_strangers_use_is_bounded(hub, monkeypatch):
     hub.repos |= {"a/many": Repo(PLAIN, revisions=versions), "a/large": Repo(PLAIN, padding=2 * 10**6)}
     first = load(stranger("a/plain"))
     for version in versions:
-        reason(stranger(f"a/many@{version}"))
+        fetch(resolve(stranger(f"a/many@{version}")))
         assert 400_000 <= files.size_of(config.cache_folder()) <= 10**6
     assert "over the limit of 1 MB" in reason(stranger("a/large"))
     again = load(stranger("a/plain"))

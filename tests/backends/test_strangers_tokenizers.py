@@ -20,6 +20,7 @@ from tokenarena.tokenizer_manager.sources import Reference, stored_path
 def public_host(private_data_folder, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TOKENARENA_PUBLIC", "1")
     monkeypatch.setenv("TOKENARENA_CHILD_MB", "600")
+    monkeypatch.setenv("TOKENARENA_CHILD_SECONDS", "60")  # A busy machine must not turn one limit into the other.
     with mock_hub.serving(tmp_path_factory.mktemp("host"), monkeypatch):
         yield
 
@@ -97,7 +98,7 @@ WILD_CHARSMAP = base64.b64encode(struct.pack("<II", 4, 0xFFFFFC00)).decode()
 LONG_UNKNOWN = tiny_json({"x" * 10**5: 9})
 LONG_UNKNOWN["model"]["unk_token"] = "x" * 10**5
 HOSTILE = {
-    "chained replace": (growing(12), "crashed, or needed more than 600 MB"),
+    "chained replace": (growing(4, "a" * 1000), "crashed, or needed more than 600 MB"),
     "huge id": (tiny_json({"c": 4 * 10**9}), "the id 4,000,000,000"),
     "nested regex": (tiny_json(pre_tokenizer=NESTED), "retry-limit"),
     "bad charsmap": (tiny_json(normalizer={"type": "Precompiled", "precompiled_charsmap": WILD_CHARSMAP}), "failed"),
@@ -126,26 +127,24 @@ def test_an_endless_template_is_stopped_and_the_tokenizer_works_again(tmp_path, 
     assert decode("4", reference).decoded == "ab"
 
 
-@pytest.mark.parametrize(
-    ("template", "expected"),
-    [
-        ("{{ 'a' * 100000 }}", "100,000 tokens for 2 characters"),
-        ("{{ 'a' * 10**10 }}", "MemoryError"),
-        ("{{ raise_exception('a' * 10**7) }}", "refuses a single user message"),
-        ("{{ raise_exception.__globals__.json }}", "unsafe"),
-    ],
-)
-def test_a_hostile_template_gives_a_short_error(template, expected, tmp_path):
-    with pytest.raises(TokenArenaError, match=expected) as caught:
-        inspect("ab", uploaded(tmp_path, tiny_json(), chat_template=template), chat=True)
-    assert len(str(caught.value)) < 400
-
-
-def test_a_post_processor_cannot_multiply_the_input(tmp_path):
+def test_hostile_templates_give_short_errors(tmp_path):
+    errors = {
+        "'a' * 30000": "30,000 tokens for 1 characters",
+        "'a' * 10**10": "MemoryError",
+        "raise_exception('a' * 10**7)": "refuses a single user message",
+        "raise_exception.__globals__.json": "unsafe",
+    }
+    branch = "{%% if messages[0].content == '%d' %%}{{ %s }}{%% endif %%}"
     repeated = [{"Sequence": {"id": "A", "type_id": 0}}] * 1000
     processor = {"type": "TemplateProcessing", "single": repeated, "pair": [], "special_tokens": {}}
+    template = "".join(branch % numbered for numbered in enumerate(errors))
+    reference = uploaded(tmp_path, tiny_json(post_processor=processor), chat_template=template)
+    for number, expected in enumerate(errors.values()):
+        with pytest.raises(TokenArenaError, match=expected) as caught:
+            inspect(str(number), reference, chat=True)
+        assert len(str(caught.value)) < 400
     with pytest.raises(TokenArenaError, match="100,000 tokens for 100 characters"):
-        inspect("a" * 100, uploaded(tmp_path, tiny_json(post_processor=processor)), special_tokens=True)
+        inspect("a" * 100, reference, special_tokens=True)
 
 
 def test_an_evicted_tokenizers_process_ends(tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 """Two tokenizers that need no download: one token per UTF-8 byte, and one per character."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from tokenarena.backends.base import Backend, Encoding, Entry, Info, Stages
@@ -57,4 +59,4 @@ def _positions(texts: list[str]) -> np.ndarray:
     return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
 
 
-BASELINES = {"bytes": Bytes, "characters": Characters}
+BASELINES: dict[str, Callable[[], Backend]] = {"bytes": Bytes, "characters": Characters}
