@@ -6,7 +6,7 @@ from serving import open_tab, pick
 
 def test_why_opens_on_request_and_follows_the_text(page):
     open_tab(page, "Inspect")
-    pick(page, "#inspected", "BERT")
+    pick(page, "#inspected", "google-bert/bert-base-uncased")
     page.fill("#text textarea", "Café <b>in\u200bto</b>")
     expect(page.locator("#inspection")).to_contain_text("Café")
     expect(page.locator(".stages")).to_have_count(0)
@@ -18,7 +18,7 @@ def test_why_opens_on_request_and_follows_the_text(page):
     page.fill("#text textarea", "plain")
     expect(page.locator("#explanation")).to_contain_text("no unusual characters")
 
-    page.get_by_text("Probe the chosen tokenizers").click()
+    page.get_by_text("Probes: dashes").click()
     expect(page.locator("#probes")).to_contain_text("Tatweel")
     page.fill("#own-probes textarea", "qqq")
     expect(page.locator("#probes tbody tr").first).to_contain_text("qqq")
@@ -49,9 +49,9 @@ def test_an_uploaded_corpus_against_uploaded_ids(page, tmp_path):
 
     page.get_by_label("A corpus").check()
     for box, name in (("#diff-ids", "ids.json"), ("#diff-files", "corpus.txt")):
-        with page.expect_response("**/queue/data*") as taken:
+        with page.expect_response(lambda response: "/queue/join" in response.url):
             page.locator(f"{box} input[type=file]").set_input_files(tmp_path / name)
-        taken.value.finished()
+        expect(page.locator(f"{box} .file-preview")).to_be_visible()
     page.get_by_role("button", name="Run diff").click()
     expect(page.locator("#diff")).to_contain_text("only 2 of 3 documents")
     expect(page.locator("#diff")).to_contain_text("an id outside the vocabulary")

@@ -6,6 +6,8 @@ from support import run_cli
 from tokenizers import Tokenizer, models
 
 import tokenarena
+from tokenarena import tokenizer_manager
+from tokenarena.backends.isolated import IsolatedBackend
 from tokenarena.export import SUFFIXES
 
 TEXTS = ["plain words", "it’s here", "more words"]
@@ -57,3 +59,13 @@ def test_every_result_has_every_format_and_text_stays_text(format):
         assert "31m" in rendered or (format, result.kind) == ("csv", "explain")
         assert format == "csv" or "\x1b" not in rendered
         assert format != "html" or "<img/src" not in rendered
+
+
+def test_a_tokenizer_in_a_child_process_gives_the_same_answers(tmp_path):
+    path = tmp_path / "port.json"
+    bert("truncation").save(str(path))
+    stranger = tokenizer_manager.Tokenizer(str(path), IsolatedBackend(path, {}))
+    long = ["one two three four five six seven eight nine"]
+    assert [one.cause for one in tokenarena.diff(long, "BERT", stranger).causes] == ["truncation"]
+    assert tokenarena.audit(stranger).counts["not_self_encoding"] == 995
+    assert tokenarena.explain("in\u200bto", stranger).characters[0].fate == "dropped"

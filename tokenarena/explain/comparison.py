@@ -190,7 +190,7 @@ class Comparison:
         if not self._special_tokens and left.basis == "ids" and left.frame != right.frame:
             yield "The two add different special tokens. To compare those too, add special tokens (--special-tokens)."
         if self._groups.keys() & {NO_IDS, ANOTHER_TEXT}:
-            yield "The ids may be out of step, or from another vocabulary. A blank line is no document and needs no row."
+            yield "The ids may be out of step, or from another vocabulary. Blank lines must have no row of ids."
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -1,6 +1,6 @@
 import gradio as gr
 
-from tokenarena import api, catalogue
+from tokenarena import api
 from tokenarena.explain.findings import Audit
 from tokenarena.explain.vocabulary import SearchBy
 from tokenarena.tabs.common import Shared, Shown, hint
@@ -14,7 +14,7 @@ _CHOOSE = "Choose a tokenizer above."
 
 def build(shared: Shared) -> None:
     with gr.Row():
-        tokenizer = shared.tokenizer_picker("Tokenizer to audit", catalogue.DEFAULT_SET[0], elem_id="audited")
+        tokenizer = shared.tokenizer_picker("Tokenizer to audit", "GPT-2", elem_id="audited")
         other = shared.tokenizer_picker("Overlap with (optional)", None, elem_id="overlap-with")
     shared.live("audit", _show, [tokenizer, other])
     with gr.Accordion("Search the vocabulary", open=False):

@@ -1,6 +1,6 @@
 import gradio as gr
 
-from tokenarena import api
+from tokenarena import api, config
 from tokenarena.tabs.common import Shared, Shown, hint
 from tokenarena.tokenizer_manager.shelf import Shelf
 
@@ -8,9 +8,9 @@ from tokenarena.tokenizer_manager.shelf import Shelf
 def build(shared: Shared, tokenizer: gr.Dropdown) -> None:
     with gr.Accordion("Why was it cut this way?", open=False, elem_id="why"):
         shared.live("explanation", _explain, [shared.text, tokenizer])
-        with gr.Accordion("Probe the chosen tokenizers with dashes, quotes, joiners and more", open=False):
+        with gr.Accordion("Probes: dashes, quotes, joiners and more", open=False):
             extra = gr.Textbox(label="Your own probes, one on each line", max_lines=5, elem_id="own-probes")
-            shared.live("probes", _probe, [shared.picker, extra])
+            shared.live("probes", _probe, [tokenizer, shared.picker, extra])
 
 
 def _explain(shelf: Shelf, text: str | None, name: str | None) -> Shown:
@@ -19,7 +19,8 @@ def _explain(shelf: Shelf, text: str | None, name: str | None) -> Shown:
     return api.explain(text, shelf.reference(name))
 
 
-def _probe(shelf: Shelf, names: list[str] | None, extra: str | None) -> Shown:
+def _probe(shelf: Shelf, name: str | None, compared: list[str] | None, extra: str | None) -> Shown:
+    names = list(dict.fromkeys(filter(None, [name, *(compared or [])])))[: config.TOKENIZERS.value]
     if not names:
-        return hint("Choose tokenizers at the top of the page.")
+        return hint("Choose a tokenizer above. Those chosen in Compare are shown beside it.")
     return api.probe(shelf.references(names), extra=(extra or "").split("\n"))

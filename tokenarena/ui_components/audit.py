@@ -16,7 +16,7 @@ _WITHOUT_SCRIPT = {
     NOT_UTF8: "not_utf8",
     BYTE_PIECES: "ascii_byte_pieces",
 }
-_MOST_SCRIPTS, _LONGEST = 9, 16
+_MOST_SCRIPTS, _LONGEST = 6, 16
 
 
 @blocks_of.register

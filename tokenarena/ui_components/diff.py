@@ -72,7 +72,7 @@ def _reproducer(cause: Cause) -> Cell:
 
 def _documents(result: Diff) -> Table:
     columns = [
-        Column("Document", "Counted from 0, without the blank ones."),
+        Column("Document", "Counted from 0, without the blank ones. In the app, a click opens it in Inspect."),
         Column("Tokens", "On the first side and on the second, and the difference."),
         Column("First divergence", "The token's index and the character's position, both counted from 0."),
         Column(result.left),

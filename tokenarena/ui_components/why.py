@@ -73,7 +73,7 @@ def _normalised(result: Explanation) -> tuple[str, str]:
         if change.normalised_start >= _MOST_CHARS:
             break
         same = utils.printable(normalised[at : change.normalised_start])
-        before, after = (utils.printable(one[:_MOST_CHARS]).replace(" ", "␣") for one in (change.before, change.after))
+        before, after = (utils.readable(one[:_MOST_CHARS].encode()) for one in (change.before, change.after))
         plain += f"{same}[{before}→{after}]"
         markup += (
             escape(same) + f"<del>{escape(before)}</del>" * bool(before) + f"<ins>{escape(after)}</ins>" * bool(after)
