@@ -65,13 +65,16 @@ def launch(
     if public or (host is not None and not _is_loopback(host)):
         config.turn_public()
     demo = demo or build()
+    try:
+        demo.launch(
+            server_name=host, server_port=port, auth=_login(), prevent_thread_lock=True, **_options(demo.visitors)
+        )
+    except OSError as error:
+        raise TokenArenaError(f"Cannot listen there ({first_line(error)[:60]}). Choose another --port.") from error
+    # Not before the launch: loading holds the interpreter long enough to fail Gradio's check of its own server.
     threading.Thread(target=tokenizer_manager.load_all, args=(catalogue.DEFAULT_SET,), daemon=True).start()
     try:
-        demo.launch(server_name=host, server_port=port, auth=_login(), **_options(demo.visitors))
-    except OSError as error:
-        raise TokenArenaError(
-            f"Cannot listen there ({first_line(error)[:60]}). Choose another --port or --host."
-        ) from error
+        demo.block_thread()
     finally:
         demo.visitors.stop()
 

@@ -39,20 +39,21 @@ def is_arabic_dialect(code: str) -> bool:
 def find(typed: str, available: Sequence[str]) -> list[str]:
     """The codes that a code or a name means, in any letter case. `zho` and `Chinese` mean both of its scripts."""
     wanted = typed.strip().casefold()
-    for forms in (
-        lambda code: (code,),
-        lambda code: (label(code), code[:3] if "(" not in label(code) and code in NAMES else code),
-        lambda code: (code.replace("-", "_").partition("_")[0], _BARE_NAMES.get(code[:3], code)),
-    ):
-        if found := [
-            code for code in available if {wanted, _ALIASES.get(wanted)} & set(map(str.casefold, forms(code)))
-        ]:
+    meant = {wanted, _ALIASES.get(wanted)}
+    for closeness in range(3):
+        if found := [code for code in available if meant & set(map(str.casefold, _forms(code)[closeness]))]:
             return found
     known = {form.casefold(): code for code in available for form in (code, label(code))}
     near = [form for form in known if wanted in form] + difflib.get_close_matches(wanted, known, 5, 0.3)
     nearest = list(dict.fromkeys(known[form] for form in near))[:5] or available[:5]
     shown = ", ".join(code if label(code) == code else f"{label(code)} ({code})" for code in nearest)
     raise TokenArenaError(f"There is no language {typed[:60]!r} here. The nearest: {shown}.")
+
+
+def _forms(code: str) -> tuple[list[str], list[str], list[str]]:
+    """What a language can be called, from the most exact to the least."""
+    bare, name = code.replace("-", "_").partition("_")[0], label(code)
+    return [code], [name] if "(" in name else [name, bare], [bare, _BARE_NAMES.get(bare, code)]
 
 
 def in_script(typed: str) -> list[str]:

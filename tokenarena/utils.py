@@ -11,8 +11,8 @@ _INVISIBLE = r"[[\p{Cc}\p{Default_Ignorable_Code_Point}]--\p{White_Space}]"
 _ARABIC = r"[[\p{L}\p{M}]&&[\u0600-\u06ff\u0750-\u077f\u0870-\u08ff\ufb50-\ufdff\ufe70-\ufeff]]"
 _UNSPACED = r"[\p{L}&&[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]]"
 
-WHITESPACE, INVISIBLE, PUNCTUATION, LETTER, UNSPACED, ARABIC, MARK, DIACRITIC, STEADY, _CLASSIFIED = (
-    1 << bit for bit in range(10)
+WHITESPACE, INVISIBLE, PUNCTUATION, LETTER, UNSPACED, ARABIC, MARK, DIACRITIC, CLUSTERING, STEADY, _CLASSIFIED = (
+    1 << bit for bit in range(11)
 )
 DIACRITICS = regex.compile(r"[\u064b-\u0652\u0670]")
 _CLASSES = {
@@ -24,6 +24,7 @@ _CLASSES = {
     ARABIC: regex.compile(_ARABIC, regex.V1),
     MARK: regex.compile(r"\p{M}"),
     DIACRITIC: DIACRITICS,
+    CLUSTERING: regex.compile(r"[\P{GCB=Other}\p{InCB=Linker}]"),
 }
 # A steady character stays a visible, free-standing character under every usual normaliser.
 _STEADY_BASE = r"[[\p{L}\p{N}\p{P}\p{S}]--[\p{DI}\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=Prepend}\u2581\ufffd]]"

@@ -8,11 +8,11 @@ from functools import partial
 
 import numpy as np
 
-from tokenarena import utils
 from tokenarena.analysis import counting, loss
-from tokenarena.analysis.passage import ANCHOR, Passage, Split
+from tokenarena.analysis.decoding import Decoder
+from tokenarena.analysis.passage import Passage, Split
 from tokenarena.analysis.tally import BLOCK_COLUMNS, Tally, digest
-from tokenarena.backends.base import UNKNOWN, Backend, Encoding
+from tokenarena.backends.base import Backend, Encoding
 from tokenarena.errors import TokenArenaError, contained
 
 _FAILED = "It failed on this text"
@@ -44,11 +44,6 @@ def measure(
         return list(pool.map(finish, meters))
 
 
-def anchor_survives(backend: Backend) -> bool:
-    """Pieces from inside a document are decoded behind the anchor, which must therefore come back."""
-    return backend.decode(backend.encode_ids([ANCHOR]))[0].strip() == ANCHOR
-
-
 class _Meter:
     """Gathers one back end's tally, passage by passage. After a failure it does nothing more."""
 
@@ -56,7 +51,7 @@ class _Meter:
         self.backend, self.tally = backend, Tally()
         self.error: TokenArenaError | None = None
         self.encoding = Encoding.from_lists([])
-        self.decoded_pieces: list[str] = []
+        self.decoder = Decoder(backend)
         self.block_columns: list[np.ndarray] = []
 
     def add(self, passage: Passage) -> None:
@@ -84,7 +79,7 @@ class _Meter:
         tally.add_ids(tokens.ids, passage.weight_of(tokens.piece))
         nothing = np.zeros(len(passage.pieces), np.int64)
         self.block_columns.append(np.stack([by_piece.get(name, nothing) for name in BLOCK_COLUMNS]))
-        self.decoded_pieces += self._decode_pieces(passage, tokens)
+        self.decoder.add(passage, tokens)
 
     def _without_diacritics(self, passage: Passage, tokens: np.ndarray) -> np.ndarray:
         """The tokens of each piece once its Arabic diacritics are gone. Only the pieces that change are encoded."""
@@ -95,25 +90,13 @@ class _Meter:
         tokens[chosen] = plain.by_piece(counting.Placed.of(plain, self.backend, self.backend.encode(plain.texts)).piece)
         return tokens
 
-    def _decode_pieces(self, passage: Passage, tokens: counting.Placed) -> list[str]:
-        """What each piece adds to the decoded text of its document."""
-        known = ~tokens.flagged(UNKNOWN) & (tokens.piece < len(passage.pieces))
-        ids, ends = tokens.ids[known].tolist(), np.cumsum(passage.by_piece(tokens.piece[known])).tolist()
-        sequences = list(map(ids.__getitem__, map(slice, [0, *ends], ends)))
-        if passage.opens.all():
-            return self.backend.decode(sequences)
-        anchor, opens = self.backend.encode_ids([ANCHOR])[0], passage.opens.tolist()
-        anchored = [ids if first else anchor + ids for ids, first in zip(sequences, opens, strict=True)]
-        *decoded, lead = self.backend.decode([*anchored, anchor])
-        return [text if first else text[len(lead) :] for text, first in zip(decoded, opens, strict=True)]
-
     def finish(self, split: Split, text: loss.Profile, hashed: int) -> Measured | TokenArenaError:
         if self.error:
             return self.error
         tally = self.tally
         try:
             with contained(_FAILED):
-                decoded = self._decode_documents(split)
+                decoded = self.decoder.documents(split)
         except TokenArenaError as error:
             return error
         tally.text, tally.digest = text, hashed
@@ -123,19 +106,3 @@ class _Meter:
         tally.add_documents(np.column_stack(rows), len(split.documents))
         tally.words.merge_parts()
         return Measured(tally, self.encoding, decoded[0])
-
-    def _decode_documents(self, split: Split) -> list[str]:
-        if self.decoded_pieces == split.pieces:
-            return split.documents
-        pieces, bounds = np.array(self.decoded_pieces, object)[split.order].tolist(), split.bounds.tolist()
-        parts = list(map(slice, bounds, bounds[1:]))
-        decoded = ["".join(pieces[part]) for part in parts]
-        # Decoders treat the first token apart. Where the first piece left nothing, a later piece holds that token.
-        redo = [i for i, part in enumerate(parts) if part.stop - part.start > 1 and utils.is_blank(pieces[part.start])]
-        for start in range(0, len(redo), 256):
-            batch = redo[start : start + 256]
-            encoded = self.backend.encode_ids([split.documents[i] for i in batch])
-            known = [[token for token in ids if token != self.backend.info.unknown_id] for ids in encoded]
-            for index, text in zip(batch, self.backend.decode(known), strict=True):
-                decoded[index] = text
-        return decoded

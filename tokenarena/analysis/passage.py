@@ -124,9 +124,13 @@ class Passage:
     @cached_property
     def clusters(self) -> Ranges:
         """Grapheme clusters of two or more code points."""
-        lengths = np.fromiter(map(len, utils.GRAPHEME.findall(self.joined)), np.int64)
+        # Two ordinary characters never join, so the slow pattern need only see the others and their neighbours.
+        joining = np.r_[False, (self.classes & utils.CLUSTERING) > 0, False]
+        seen = np.flatnonzero(joining[:-2] | joining[1:-1] | joining[2:])
+        excerpt = self.points[seen].tobytes().decode("utf-32-le")
+        lengths = np.fromiter(map(len, utils.GRAPHEME.findall(excerpt)), np.int64)
         ends, several = np.cumsum(lengths), lengths > 1
-        return self._ranges((ends - lengths)[several], ends[several])
+        return self._ranges(seen[(ends - lengths)[several]], seen[ends[several] - 1] + 1)
 
     @cached_property
     def _arabic_before(self) -> np.ndarray:

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     import pandas
 
 SCHEMA = 1
-NOT_STORED: dict[str, Any] = {"repr": False, "compare": False, "metadata": {"stored": False}}
 
 
 class Presentable:
@@ -41,7 +40,7 @@ class Presentable:
 
 def _plain(value: Any) -> Any:
     if hasattr(value, "__dataclass_fields__"):
-        stored = (one.name for one in fields(value) if one.metadata.get("stored", True))
+        stored = (one.name for one in fields(value) if one.compare)  # The other fields serve only for drawing.
         return {name: _plain(getattr(value, name)) for name in stored}
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
@@ -122,7 +121,7 @@ class Result:
     intervals: dict[str, list[float]] = field(default_factory=dict)
     pieces_per_word: list[int] = field(default_factory=list)  # words by pieces, from 0; the last is "that or more"
     costly_words: list[dict[str, Any]] = field(default_factory=list)
-    trace: Trace | None = field(default=None, **NOT_STORED)
+    trace: Trace | None = field(default=None, repr=False, compare=False)
 
     def record(self) -> dict[str, Any]:
         bounds = {
@@ -165,7 +164,7 @@ class Report(Presentable):
     notices: list[str] = field(default_factory=list)
     reference: str | None = None  # the reference language, for a parallel corpus
     fairness: list[Fairness] = field(default_factory=list)
-    text: str | None = field(default=None, **NOT_STORED)
+    text: str | None = field(default=None, repr=False, compare=False)
 
     def __getitem__(self, key: str | tuple[str, str]) -> Result:
         """`report["GPT-2"]`, or `report["GPT-2", "hin_Deva"]` when there are several corpora."""

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -57,7 +57,7 @@ def write(report: Report) -> None:
     writer.writerow(["language", "tokenizer", "round_trip", *COUNT_NAMES])
     results = sorted(report.results, key=lambda result: (result.corpus, result.tokenizer))
     writer.writerows([one.corpus, one.tokenizer, one.round_trip, *map(one.counts.get, COUNT_NAMES)] for one in results)
-    cards = {result.tokenizer: asdict(result.card) | {"pipeline": {}} for result in results}
+    cards = {result.tokenizer: asdict(replace(result.card, pipeline={})) for result in results}
     about = {"format": _FORMAT, "corpus": corpus_hash(report), "tokenizers": cards}
     files.write_text(_FOLDER / "counts.csv", table.getvalue())
     files.write_text(_FOLDER / "tokenizers.json", json.dumps(about, indent=1, ensure_ascii=False) + "\n")

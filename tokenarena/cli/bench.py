@@ -17,7 +17,7 @@ def bench(
     tokenizers: common.TokenizersOption = None,
     field: common.FieldOption = None,
     group_by: Annotated[str | None, typer.Option(help="Give results for each value of this column.")] = None,
-    input_format: Annotated[str | None, typer.Option(help="text, jsonl, json, csv, tsv or parquet.")] = None,
+    input_format: common.InputFormatOption = None,
     encoding: common.EncodingOption = "utf-8",
     per_file: common.PerFileOption = False,
     limit: common.LimitOption = None,

@@ -40,6 +40,7 @@ FormatOption = Annotated[
 ]
 OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
 FieldOption = Annotated[str | None, typer.Option(help="The column that holds the text.")]
+InputFormatOption = Annotated[str | None, typer.Option(help="text, jsonl, json, csv, tsv or parquet.")]
 EncodingOption = Annotated[str, typer.Option(help="The encoding of the text files.")]
 PerFileOption = Annotated[bool, typer.Option("--per-file", help="Take each text file as one document, not each line.")]
 LimitOption = Annotated[int | None, typer.Option(help="Take only the first N documents.")]

@@ -21,7 +21,7 @@ def diff(
     ] = False,
     listed: Annotated[int, typer.Option(help="Describe at most this many differing documents.")] = LISTED_DIFFERENCES,
     field: common.FieldOption = None,
-    input_format: Annotated[str | None, typer.Option(help="text, jsonl, json, csv, tsv or parquet.")] = None,
+    input_format: common.InputFormatOption = None,
     encoding: common.EncodingOption = "utf-8",
     per_file: common.PerFileOption = False,
     format: common.FormatOption = None,

@@ -4,7 +4,7 @@ import typer
 
 from tokenarena import api, config
 from tokenarena.cli import common
-from tokenarena.cli.train import FormatOption, HoldOutOption, InputFormatOption, MinFrequencyOption, OutputOption
+from tokenarena.cli.train import FormatOption, HoldOutOption, MinFrequencyOption, OutputOption
 from tokenarena.training.holdout import DEFAULT_SHARE
 from tokenarena.training.recipe import DEFAULT_MIN_FREQUENCY
 
@@ -19,7 +19,7 @@ def extend(
     hold_out: HoldOutOption = DEFAULT_SHARE,
     loss_limit: common.LossLimitOption = config.DEFAULT_LOSS_LIMIT,
     field: common.FieldOption = None,
-    input_format: InputFormatOption = None,
+    input_format: common.InputFormatOption = None,
     encoding: common.EncodingOption = "utf-8",
     per_file: common.PerFileOption = False,
     limit: common.LimitOption = None,

@@ -15,7 +15,6 @@ OutputOption = Annotated[
 ]
 MinFrequencyOption = Annotated[int, typer.Option(help="Merge only pairs that occur this often.")]
 HoldOutOption = Annotated[float, typer.Option(help="The share of the corpus to measure on, not train on. 0 for none.")]
-InputFormatOption = Annotated[str | None, typer.Option(help="text, jsonl, json, csv, tsv or parquet.")]
 FormatOption = Annotated[common.Format | None, typer.Option("--format", case_sensitive=False, help="Of the report.")]
 _CLEANINGS = ", ".join([*cleaning.PRESETS, *cleaning.STEPS])
 
@@ -36,7 +35,7 @@ def train(
     hold_out: HoldOutOption = DEFAULT_SHARE,
     loss_limit: common.LossLimitOption = config.DEFAULT_LOSS_LIMIT,
     field: common.FieldOption = None,
-    input_format: InputFormatOption = None,
+    input_format: common.InputFormatOption = None,
     encoding: common.EncodingOption = "utf-8",
     per_file: common.PerFileOption = False,
     limit: common.LimitOption = None,

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from tokenarena import utils
-from tokenarena.analysis.measure import Measured, anchor_survives, measure
+from tokenarena.analysis.decoding import anchor_survives
+from tokenarena.analysis.measure import Measured, measure
 from tokenarena.analysis.passage import Split
 from tokenarena.backends.base import Backend
 from tokenarena.errors import TokenArenaError, contained

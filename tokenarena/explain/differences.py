@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from tokenarena.analysis.results import NOT_STORED, Presentable, Token
+from tokenarena.analysis.results import Presentable, Token
 from tokenarena.explain.alignment import Gap, gaps
 from tokenarena.explain.sides import Run, Side, place_of
 
@@ -46,7 +46,7 @@ class Difference:
     causes: list[str]
     region_count: int
     regions: list[Region]
-    text: str = field(default="", **NOT_STORED)  # of a long document, the part around the first divergence
+    text: str = field(default="", repr=False, compare=False)  # of a long document, the part around the first divergence
 
 
 @dataclass(frozen=True)

@@ -211,7 +211,12 @@ class JobView:
 
 
 def _choices(own: list[str]) -> list[str]:
-    return [*own, *(listing.name for listing in catalogue.LISTINGS)]
+    """Enter takes the first name that holds the typed letters, so BERT must come before AraBERT."""
+    ordered: list[str] = []
+    for name in [*own, *(listing.name for listing in catalogue.LISTINGS)]:
+        holders = (place for place, other in enumerate(ordered) if name.casefold() in other.casefold())
+        ordered.insert(next(holders, len(ordered)), name)
+    return ordered
 
 
 class CorpusInput:
@@ -224,7 +229,7 @@ class CorpusInput:
         self.uploaded = gr.State([])
         with gr.Group():
             files = gr.File(
-                label="Corpus: text, JSON Lines, JSON, CSV, TSV or Parquet, plain or gzipped",
+                label="Corpus: text, JSON, CSV or Parquet",
                 file_count="multiple",
                 height=130,
                 elem_id=f"{name}-files",

@@ -58,7 +58,7 @@ def _winners(corpora: Corpora, first: Column) -> Table:
             else ""
         )
         unranked = [result.card.label for result in results if not result.rank and not result.error]
-        figures = [f"{best.counts['tokens']:,}", value_cell(best, "fertility")]
+        figures: list[Cell | str] = [f"{best.counts['tokens']:,}", value_cell(best, "fertility")]
         return Row(
             [
                 _corpus_cell(name),

@@ -1,0 +1,131 @@
+"""Twenty visitors compare texts while one trains and one uploads bad files; then the cache is cycled.
+
+python -m benchmarks.load TEXT_FILE [SECONDS]
+
+It starts its own server in public mode on loopback, calls the page's own listeners with no pause between requests, and
+ends by itself. It exits with 1 if a request fails, a visitor gets another's result, or a bound is missed.
+"""
+
+import gzip
+import itertools
+import json
+import os
+import statistics
+import sys
+import tempfile
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx2
+import psutil
+
+from tests import serving
+from tokenarena import tokenizer_manager
+from tokenarena.analysis.tally import digest
+from tokenarena.corpus import Documents
+
+VISITORS, MOST_SLOWDOWN, CACHE_MB = 20, 20, 800
+BAD_FILES = [b"", b"version https://git-lfs.github.com/spec/v1", b'{"model": {"vocab": [', gzip.compress(bytes(10**7))]
+
+
+class Visitor:
+    """Sends what the browser would: the page's default values, with some replaced by their element's id."""
+
+    def __init__(self, url: str) -> None:
+        self.http, self.session = httpx2.Client(base_url=url, timeout=300), uuid.uuid4().hex
+        config = self.http.get("/config").json()
+        self.components = {one["id"]: one["props"] for one in config["components"]}
+        self.listeners = config["dependencies"]
+
+    def call(self, view: str, values: dict[str, object]) -> str:
+        def is_view(component: int) -> bool:
+            return self.components[component].get("elem_id") == view
+
+        listener = next(one for one in self.listeners if any(map(is_view, one["outputs"])))
+        inputs = [self.components[component] for component in listener["inputs"]]
+        data = [values.get(props.get("elem_id"), props.get("value")) for props in inputs]
+        request = {"data": data, "fn_index": listener["id"], "session_hash": self.session}
+        self.http.post("/gradio_api/queue/join", json=request).raise_for_status()
+        with self.http.stream("GET", "/gradio_api/queue/data", params={"session_hash": self.session}) as events:
+            messages = (json.loads(line[5:]) for line in events.iter_lines() if line.startswith("data:"))
+            done = next(message for message in messages if message["msg"] == "process_completed")
+        assert done["success"], done
+        return done["output"]["data"][list(map(is_view, listener["outputs"])).index(True)]
+
+    def compare_until(self, deadline: float, texts: list[str]) -> list[float]:
+        times = []
+        for text in itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.cycle(texts)):
+            started = time.perf_counter()
+            shown = self.call("comparison", {"text": text})
+            times.append(time.perf_counter() - started)
+            assert f"corpus:{digest([text]):016x}" in shown and shown.count('class="panel"') == 3
+        return times
+
+    def train_until(self, deadline: float, text: str) -> int:
+        runs = 0
+        while time.monotonic() < deadline:
+            runs += 1
+            assert 'class="verdict"' in self.call("train", {"train-text": text, "train-name": f"run {runs}"})
+        return runs
+
+    def upload_until(self, deadline: float) -> int:
+        uploads = 0
+        while time.monotonic() < deadline:
+            uploads += 1
+            content = BAD_FILES[uploads % len(BAD_FILES)]
+            (path,) = self.http.post("/gradio_api/upload", files={"files": ("tokenizer.json", content)}).json()
+            file = {"path": path, "meta": {"_type": "gradio.FileData"}}
+            assert 'class="error"' in self.call("upload-status", {"upload-tokenizer": [file]})
+        return uploads
+
+
+def memory_mb(process: psutil.Process) -> float:
+    return process.memory_info().rss / 1e6
+
+
+def crowd(lines: list[str], seconds: float) -> bool:
+    whole = " ".join(lines).encode()
+    texts = [whole[start : start + 1000].decode(errors="ignore") for start in range(0, 1000 * 50 * VISITORS, 1000)]
+    with serving.serve(env={"TOKENARENA_PUBLIC": "1"}) as server, ThreadPoolExecutor(VISITORS + 2) as pool:
+        trainer, uploader, *visitors = (Visitor(server.url) for _ in range(VISITORS + 2))
+        visitors[0].call("comparison", {})
+        alone = statistics.median(visitors[0].compare_until(time.monotonic() + 10, texts))
+        deadline = time.monotonic() + seconds
+        trained = pool.submit(trainer.train_until, deadline, "\n".join(lines)[:50_000])
+        uploaded = pool.submit(uploader.upload_until, deadline)
+        comparing = [pool.submit(one.compare_until, deadline, texts[i::VISITORS]) for i, one in enumerate(visitors)]
+        memory = []
+        for _ in range(4):
+            time.sleep(seconds / 4)
+            memory.append(memory_mb(psutil.Process(server.process.pid)))
+        times = [taken for future in comparing for taken in future.result()]
+        slow = statistics.quantiles(times, n=20)[-1]
+        print(f"{len(times):,} comparisons, {trained.result()} trainings, {uploaded.result()} bad uploads; none failed")
+    print(f"Alone {1000 * alone:.0f} ms, 95th percentile {1000 * slow:.0f} ms, ratio {slow / alone:.1f}")
+    print("Server memory at each quarter, in MB:", *map(round, memory))
+    return slow <= MOST_SLOWDOWN * alone and memory[3] <= 1.05 * memory[1]
+
+
+def cycle_the_cache() -> bool:
+    os.environ["TOKENARENA_CACHE_MB"] = str(CACHE_MB)
+    source = tokenizer_manager.load("XLM-R").backend.tokenizer_json()
+    one_loaded, peak = memory_mb(psutil.Process()), 0.0
+    with tempfile.TemporaryDirectory() as scratch:
+        for number in range(12):
+            (path := Path(scratch) / f"{number}.json").write_text(source, encoding="utf-8")
+            tokenizer_manager.load_all([path])
+            peak = max(peak, memory_mb(psutil.Process()))
+    growth = peak - one_loaded
+    print(f"Twelve more copies of XLM-R through a cache of {CACHE_MB} MB: memory grew by {growth:.0f} MB at most")
+    return growth <= CACHE_MB
+
+
+def main(path: str, seconds: str = "120") -> None:
+    lines = list(itertools.islice(Documents(path), 5000))
+    sys.exit(not all([crowd(lines, min(float(seconds), 600)), cycle_the_cache()]))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

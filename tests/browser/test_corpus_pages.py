@@ -1,0 +1,50 @@
+"""The Benchmark and Leaderboard tabs in a real browser."""
+
+import json
+
+from playwright.sync_api import expect
+from serving import open_tab, pick
+from support import shared
+
+
+def test_upload_a_corpus_download_the_result_and_open_it_again(page, tmp_path):
+    (tmp_path / "reviews.csv").write_text("id;Text\r\n1;Hello world\r\n2;باب البيت\r\n3;a;b\r\n", encoding="utf-8-sig")
+    open_tab(page, "Benchmark")
+    page.get_by_role("button", name="Run benchmark").click()
+    expect(page.locator("#benchmark")).to_contain_text("There is no corpus yet")
+    page.locator("#benchmark-files input[type=file]").set_input_files(tmp_path / "reviews.csv")
+    expect(page.locator("#benchmark-files")).to_contain_text("reviews")
+    page.get_by_role("button", name="Run benchmark").click()
+    expect(page.locator("#benchmark .notice")).to_contain_text("reviews.csv line 4")
+    with page.expect_download() as caught:
+        page.locator("#tab-benchmark").get_by_role("button", name="JSON", exact=True).click()
+    caught.value.save_as(tmp_path / "saved.json")
+    results = json.loads((tmp_path / "saved.json").read_bytes())["results"]
+    assert next(one["counts"]["tokens"] for one in results if one["tokenizer"] == "GPT-2") == 2 + 7
+
+    page.reload()
+    open_tab(page, "Benchmark")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Open saved results").click()
+    chooser.value.set_files(tmp_path / "saved.json")
+    expect(page.locator("#benchmark")).to_contain_text("Costliest words")
+
+
+def test_the_leaderboard_opens_follows_the_languages_and_takes_a_newcomer(page):
+    open_tab(page, "Leaderboard")
+    board = page.locator("#board")
+    expect(board).to_contain_text("Premium against English")
+    expect(board.locator("section", has_text="Premium against").locator("tr", has_text="Amharic")).to_contain_text("–")
+    page.get_by_role("button", name="Arabic dialects").click()
+    expect(board.locator("section", has_text="dialects against")).to_contain_text("Moroccan Arabic")
+    expect(board).not_to_contain_text("Amharic")
+
+    page.get_by_text("Add another tokenizer").click()
+    pick(page, "#newcomer", "characters")
+    page.locator("#flores-path input").fill(str(shared("data/flores200_dataset.tar.gz")))
+    page.get_by_role("button", name="Add to the board").click()
+    expect(page.locator("#board-run progress")).to_be_visible()
+    page.locator("#board-add").get_by_role("button", name="Stop").click()
+    expect(page.locator("#board-run")).to_contain_text("Stopped")
+    page.get_by_role("button", name="Add to the board").click()
+    expect(board.locator("th", has_text="characters").first).to_be_visible()

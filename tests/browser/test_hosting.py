@@ -1,0 +1,140 @@
+"""The checkout as a Space and as an installed package, and what strangers can and cannot do there."""
+
+import gzip
+import json
+import shutil
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+
+import pytest
+import regex
+from gradio_client import Client
+from gradio_client.exceptions import AppError
+from playwright.sync_api import expect
+from serving import open_page, open_tab, pick, serve
+from support import ROOT, shared
+
+from tokenarena import catalogue
+
+UV = [sys.executable, "-m", "uv", "--quiet"]
+FRONT_MATTER = (ROOT / "README.md").read_text("utf-8").split("---\n")[1]
+OUTSIDE = {"PYTHONPATH": ""}
+
+
+def run(*command, **options):
+    subprocess.run(list(map(str, command)), check=True, **options)
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    """A clean environment, filled as the Spaces builder does before it copies the code in."""
+    folder = tmp_path_factory.mktemp("builder")
+    shutil.copy(ROOT / "requirements.txt", folder)
+    run(*UV, "venv", "--python", sys.executable, "env", cwd=folder)
+    gradio = f"gradio[oauth,mcp]=={regex.search(r'sdk_version: (.+)', FRONT_MATTER)[1]}"
+    run(*UV, "pip", "install", "--python", "env", "-r", "requirements.txt", gradio, cwd=folder)
+    return folder / "env/bin/python"
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("space") / "code"
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def space(python, checkout):
+    limits = {"TOKENARENA_UPLOAD_MB": "2", "TOKENARENA_TEXT_CHARS": "1000"}
+    with serve([python, "app.py"], {"SPACE_ID": "someone/arena", **OUTSIDE, **limits}, checkout) as server:
+        yield server
+
+
+def test_the_space_serves_a_comparison_of_preloaded_tokenizers(browser, space):
+    page = open_page(browser, space.url)
+    expect(page.locator("#comparison .panel")).to_have_count(3)
+    page.context.close()
+    for name in catalogue.DEFAULT_SET:
+        assert f"- {catalogue.find(name).source} tokenizer.json" in FRONT_MATTER
+
+
+def test_no_typed_name_reaches_the_servers_files(browser, space):
+    real = str(shared("cases/models/nfc_bytes.json"))
+    answer = Client(space.url, verbose=False).predict("a", [real, "/no/such/file.json", "bytes"], api_name="/compare")
+    _, existing, absent = (result["error"] for result in answer["results"])
+    assert existing == absent is not None
+    page = open_page(browser, space.url)
+    open_tab(page, "Benchmark")
+    expect(page.locator("#benchmark-files")).to_be_visible()
+    expect(page.locator("#benchmark-path")).to_be_hidden()
+    page.context.close()
+
+
+def test_limits_hold_for_the_endpoints_and_for_uploads(space):
+    with pytest.raises(AppError, match="limit of 1,000 characters"):
+        Client(space.url, verbose=False).predict("a" * 1001, "bytes", api_name="/inspect")
+    oversized = urllib.request.Request(f"{space.url}/gradio_api/upload", b"", {"Content-Length": "9000000"})
+    with pytest.raises(urllib.error.HTTPError, match="413"):
+        urllib.request.urlopen(oversized)
+
+
+def test_a_hostile_tokenizer_and_a_gzip_bomb_harm_only_their_sender(browser, space, tmp_path):
+    growing = {
+        "type": "Sequence",
+        "normalizers": [{"type": "Replace", "pattern": {"Regex": "."}, "content": "a" * 99}] * 6,
+    }
+    hostile = json.loads(shared("cases/models/nfc_bytes.json").read_bytes()) | {"normalizer": growing}
+    (tmp_path / "hostile.json").write_text(json.dumps(hostile))
+    (tmp_path / "bomb.txt.gz").write_bytes(gzip.compress(b"a" * 100_000_000) * 10)
+    sender, bystander = open_page(browser, space.url), open_page(browser, space.url)
+    sender.get_by_text("Your own tokenizer").click()
+    sender.locator("#settings input[type=file]").set_input_files(tmp_path / "hostile.json")
+    expect(sender.locator("#comparison tr.bad, #upload-status .error")).to_contain_text("was stopped")
+    open_tab(sender, "Benchmark")
+    sender.locator("#benchmark-files input[type=file]").set_input_files(tmp_path / "bomb.txt.gz")
+    expect(sender.locator("#benchmark-files")).to_contain_text("bomb")
+    sender.get_by_role("button", name="Run benchmark").click()
+    expect(sender.locator("#benchmark .error")).to_contain_text("A line of bomb.txt.gz is over the limit")
+    pick(bystander, "#picker", "hostile.json")
+    expect(bystander.locator("#comparison tr.bad")).to_contain_text("No tokenizer has this name")
+    expect(bystander.locator("#comparison .panel")).to_have_count(3)
+    for page in (sender, bystander):
+        page.context.close()
+
+
+def test_listening_beyond_loopback_turns_public_mode_on():
+    program = (
+        "import gradio; from tokenarena import app, config\n"
+        "gradio.Blocks.launch = lambda *_, **__: exit(7 * config.is_public())\n"
+        "app.launch(host='0.0.0.0')"
+    )
+    assert subprocess.run([sys.executable, "-c", program], cwd=ROOT).returncode == 7
+
+
+def test_a_password_closes_the_page_and_the_endpoints():
+    with serve(env={"TOKENARENA_PASSWORD": "open sesame"}) as server:
+        with pytest.raises(ValueError, match=r"(?i)credentials|login|auth"):
+            Client(server.url, verbose=False)
+        client = Client(server.url, auth=("arena", "open sesame"), verbose=False)
+        assert client.predict("é", "bytes", api_name="/inspect")["results"][0]["counts"]["tokens"] == 2
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_installed_outside_the_checkout_it_serves_the_app_with_its_assets(browser, python, checkout, tmp_path, way):
+    if way == "wheel":
+        run(*UV, "build", "--wheel", "--out-dir", tmp_path, checkout)
+        source = next(tmp_path.glob("*.whl"))
+    else:
+        git = ["git", "-C", checkout, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "test"]):
+            run(*git, *step)
+        source = f"git+{checkout.as_uri()}"
+    run(*UV, "pip", "install", "--python", python, "--no-deps", "--reinstall", source)
+    with serve([python.with_name("tokenarena")], OUTSIDE, tmp_path) as server:
+        page = open_page(browser, server.url)
+        expect(page.locator("#comparison .text .c0").first).to_have_css("background-color", "rgb(207, 227, 255)")
+        open_tab(page, "Leaderboard")
+        expect(page.locator("#board")).to_contain_text("Who wins")
+        page.context.close()

@@ -1,0 +1,165 @@
+"""Every reader gives the same documents, however the file was saved."""
+
+import gzip
+import io
+import json
+
+import fsspec
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+import tokenarena
+from tokenarena import TokenArenaError
+from tokenarena.corpus import Documents, Reading, inputs, read_text
+from tokenarena.corpus.readers import slices_of
+from tokenarena.corpus.stream import Stream
+
+TEXTS = ["مرحبا, يا عالم", 'she said "hi"; then left', "एक\u2028दो\x1c"]
+A, B, C = TEXTS
+QUOTED = [f'"{text}"' for text in (A, B.replace('"', '""'), C)]
+
+
+def table(separator, header="id,text"):
+    return "".join(
+        f"{line}\n" for line in [header.replace(",", separator), *(f"{i}{separator}{q}" for i, q in enumerate(QUOTED))]
+    )
+
+
+FILES = {
+    "plain.txt": f"{A}\n{B}\n\n \n{C}",
+    "upper.TXT": f"{A}\r{B}\r{C}\r",
+    "lines.jsonl": "\n\n".join(json.dumps({"id": 1, "Text": text}, ensure_ascii=False) for text in TEXTS),
+    "only.jsonl": "\n".join(json.dumps({"body": text}) for text in TEXTS),
+    "strings.json": json.dumps(TEXTS, indent=1),
+    "objects.json": json.dumps([{"TEXT": text, "tags": [1]} for text in TEXTS]),
+    "wrapped.json": json.dumps({"version": 1, "data": [{"text": text} for text in TEXTS]}),
+    "columns.json": json.dumps({"id": [1, 2, 3], "text": TEXTS}),
+    "lines.json": "\n".join(json.dumps({"tags": [], "text": text}) for text in TEXTS),
+    "comma.csv": table(","),
+    "semicolon.csv": table(";", "ID, Text "),
+    "hinted.csv": "sep=;\n" + table(";"),
+    "titled.csv": "My corpus, 2026\n,\n\n" + table(",", "id,text,note").replace('"\n', '",\n') + ",,\n",
+    "titled-padded.csv": "My corpus;\n;\n" + table(";"),
+    "one-column.csv": "sentence\n" + "\n".join(QUOTED),
+    "one-column-unquoted.csv": f"Export\n\ntext\n{A}\n{QUOTED[1]}\n{C}\n",
+    "quoted.tsv": table("\t"),
+    "raw.tsv": f"text\tid\n{A}\t1\n{B}\t2\n{C}\t3\n",
+}
+SAVED_AS = {
+    "as it is": lambda text: text.encode(),
+    "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "gzip": lambda text: gzip.compress(text.encode()),
+}
+
+
+def write(tmp_path, name, content):
+    path = tmp_path / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def parquet(**columns):
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table(columns), file, row_group_size=10)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("saving", SAVED_AS)
+@pytest.mark.parametrize("name", FILES)
+def test_the_same_documents(tmp_path, name, saving):
+    documents = Documents(write(tmp_path, name + ".gz" * (saving == "gzip"), SAVED_AS[saving](FILES[name])))
+    assert list(documents) == TEXTS
+    assert documents.notices == []
+
+
+def test_parquet(tmp_path):
+    documents = Documents(write(tmp_path, "x.parquet", parquet(id=[1, 2, 3, 4], Text=[A, None, B, C])))
+    assert list(documents) == TEXTS
+    assert "x.parquet record 2" in documents.notices[0]
+
+
+def test_folders_globs_and_whole_files(tmp_path):
+    for name, text in {"a.txt": "1\r\n2", "b.txt": "3", ".hidden.txt": "no", "README.md": "no"}.items():
+        write(tmp_path, name, text)
+    documents = Documents(tmp_path)
+    assert list(documents) == ["1", "2", "3"]
+    assert ".md" in documents.notices[0]
+    assert list(Documents(f"{tmp_path}/*.txt", Reading(per_file=True))) == ["1\r\n2", "3"]
+    assert read_text(write(tmp_path, "c", "\ufeffa\r\n")) == "a\r\n"
+
+
+def test_hub_paths_go_through_the_hubs_file_system(monkeypatch):
+    class Hub(fsspec.get_filesystem_class("memory")):
+        @classmethod
+        def _strip_protocol(cls, path):
+            return "/" + path.removeprefix("hf://").strip("/")
+
+    hub = Hub()
+    hub.pipe(
+        {"/datasets/me/set/a.parquet": parquet(text=[A, B]), "/datasets/me/set/b.txt.gz": gzip.compress(C.encode())}
+    )
+    monkeypatch.setattr(inputs, "_hub_files", lambda: hub)
+    assert list(Documents("hf://datasets/me/set")) == TEXTS
+    assert list(Documents("hf://datasets/me/set/*.parquet")) == [A, B]
+
+
+def test_a_limit_stops_an_endless_iterable():
+    assert list(Documents(iter(lambda: "again", None), Reading(limit=2))) == ["again", "again"]
+
+
+def test_malformed_records_are_reported_with_their_line(tmp_path):
+    lines = Documents(
+        write(tmp_path, "x.jsonl", '{"text": "a"}\n{"text": \n\n{"text": 5}\n{"other": 1}\n{"text": "b"}')
+    )
+    assert list(lines) == ["a", "b"]
+    assert [part in lines.notices[0] for part in ("3 malformed", "line 2", "line 4", "line 5")] == [True] * 4
+    rows = Documents(write(tmp_path, "x.csv", 'id,text\n1,"two\nlines"\n2,a,b\n3,"open\n4,fine\n'))
+    assert list(rows) == ["two\nlines", "fine"]
+    assert [part in rows.notices[0] for part in ("2 malformed", "line 4", "line 5")] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("x.csv", "id,kind,body\n1,text,a\n2,text,b\n", "--field: id, kind, body"),
+        ("x.csv", "text,TEXT ,text\na,b,c\n", "more than one column"),
+        ("x.csv", "A title for it\nsentence\none\n", "title"),
+        ("x.jsonl", '{"a": "x", "b": "y"}', "--field: a, b"),
+        ("x.json", '{"train": ["a"], "test": ["b"]}', "several lists"),
+        ("x.json", '["a", "b', "cut short"),
+        ("x.txt", "مرحبا".encode("cp1256"), "--encoding"),
+        ("x.txt", "hello".encode("utf-16"), "--encoding"),
+        ("x.txt.gz", gzip.compress(b"abc" * 999)[:-12], "cut short"),
+        ("x.xlsx", b"PK\x03\x04abc", "Excel"),
+        ("x.parquet", b"text\nabc", "Parquet"),
+        ("x.txt", "\n \n", "holds no text"),
+    ],
+)
+def test_what_cannot_be_read_is_named(tmp_path, name, content, message):
+    with pytest.raises(TokenArenaError, match=message):
+        tokenarena.benchmark(write(tmp_path, name, content), ["bytes"])
+
+
+def test_another_encoding_can_be_named(tmp_path):
+    for name in ("comma.csv", "objects.json", "plain.txt"):
+        assert list(Documents(write(tmp_path, name, FILES[name].encode("utf-16")), Reading(encoding="utf-16"))) == TEXTS
+
+
+@pytest.mark.parametrize("size", [1, 7, 64, 1000])
+@pytest.mark.parametrize("name", ["x.txt", "x.jsonl", "x.parquet"])
+def test_slices_read_each_record_once(tmp_path, name, size):
+    texts = [f"كلمة {'x' * (number % 9)}{number}" for number in range(60)]
+    lines = [json.dumps({"text": text}) for text in texts] if name == "x.jsonl" else texts
+    content = parquet(text=texts) if name == "x.parquet" else "\ufeff" + "\r\n".join(lines)
+    (file,), _ = inputs.find_files(str(write(tmp_path, name, content)))
+    slices = slices_of(file, Reading(), size)
+    assert len(slices) > 1
+    assert [document.text for part in slices for document in Stream([part], Reading())] == texts
+
+
+@pytest.mark.parametrize("content", [b"a" * 30_000_000, b"\n" * 3_000_000, b"a\n" * 3_000_000], ids=len)
+def test_a_gzip_bomb_is_refused(tmp_path, monkeypatch, content):
+    monkeypatch.setenv("TOKENARENA_CORPUS_MB", "1")
+    with pytest.raises(TokenArenaError, match="over the limit"):
+        list(Documents(write(tmp_path, "bomb.gz", gzip.compress(content))))

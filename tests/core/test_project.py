@@ -1,0 +1,92 @@
+"""The layout, the documented surface and the manual's examples."""
+
+import ast
+import doctest
+import importlib
+import shlex
+
+import pytest
+import regex
+from support import ROOT, run_cli
+
+import tokenarena
+from tokenarena import config
+from tokenarena.analysis.metrics import METRICS
+from tokenarena.analysis.tally import COUNT_NAMES
+
+LAYERS = (
+    "__main__ cli app tabs __init__ api export ui_components board training diagnosis engine analysis corpus "
+    "tokenizer_manager backends jobs processes catalogue languages files config utils errors"
+).split()
+SOURCES = sorted((ROOT / "tokenarena").rglob("*.py"))
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def test_imports_run_one_way():
+    upward, with_gradio = set(), set()
+    for path in SOURCES:
+        layer = path.relative_to(ROOT).parts[1].removesuffix(".py")
+        for name in imports_of(path):
+            package, _, rest = name.partition(".")
+            if package == "gradio":
+                with_gradio.add(layer)
+            if package == "tokenarena" and LAYERS.index(rest.split(".")[0]) < LAYERS.index(layer):
+                upward.add((path.name, name))
+    assert upward == {("results.py", "tokenarena.ui_components.page.notebook")}
+    assert with_gradio == {"app", "tabs"}
+
+
+def test_the_examples_in_docstrings():
+    names = [
+        ".".join(path.relative_to(ROOT).with_suffix("").parts) for path in SOURCES if ">>>" in path.read_text("utf-8")
+    ]
+    outcomes = [doctest.testmod(importlib.import_module(name.removesuffix(".__init__"))) for name in names]
+    assert [outcome.failed for outcome in outcomes] == [0] * len(names)
+    assert all(outcome.attempted for outcome in outcomes)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if regex.search("```(python|console)", page.read_text("utf-8"))],
+    ids=lambda page: page.name,
+)
+def test_the_examples_in_the_manual(page, tmp_path, monkeypatch):
+    """Python blocks run in order. In a console block, each line under a command must be in that command's output."""
+    monkeypatch.chdir(tmp_path)
+    namespace = {}
+    for kind, code in regex.findall(r"(?s)```(python|console)\n(.*?)```", page.read_text("utf-8")):
+        if kind == "python":
+            exec(code, namespace)
+            continue
+        for example in code.split("$ tokenarena ")[1:]:
+            command, *lines = example.splitlines()
+            printed = " ".join(run_cli(*shlex.split(command)).stdout.split())
+            assert lines
+            assert [line for line in lines if " ".join(line.split()) not in printed] == []
+
+
+def test_the_manual_names_the_whole_surface():
+    def undocumented(page, names):
+        return [name for name in names if not regex.search(rf"`{name}\b", (ROOT / "docs" / page).read_text("utf-8"))]
+
+    assert undocumented("api.md", tokenarena.__all__) == []
+    assert undocumented("metrics.md", [*METRICS, *COUNT_NAMES]) == []
+    hosting = (ROOT / "docs/hosting.md").read_text("utf-8")
+    limits = [limit for limit in vars(config).values() if isinstance(limit, config.Limit)]
+    assert [one for one in limits if f"| `{one.variable}` | {one.local:,} | {one.public:,} |" not in hosting] == []
+
+
+def test_links_in_the_manual_lead_somewhere():
+    links = [
+        (page, link) for page in PAGES for link in regex.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
+    ]
+    assert links
+    assert [link for page, link in links if not (page.parent / link).exists()] == []

@@ -1,0 +1,99 @@
+"""Counting distinct words and counting whole documents give identical integers."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import flores_devtest, shared
+from texts import awkward_text
+from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
+
+from tokenarena import tokenizer_manager
+from tokenarena.analysis.measure import measure
+from tokenarena.analysis.passage import Split
+from tokenarena.engine import shards, shortcut
+from tools.makers import maker_files
+
+HUB = ["GPT-2", "mBERT", "XLM-R", "T5", "BERT", "SmolLM2", "bytes", "characters"]
+SMALL = [
+    "byte_fallback.json",
+    "byte_fallback.model",
+    "hindi_mark_aware.json",
+    "hindi_nfd_no_decoder.json",
+    "nfc_bytes.json",
+]
+
+
+def backend_of(name):
+    if name in ("Llama-3", "Mistral-7B"):
+        name = maker_files()[name]
+    elif "." in name:
+        name = shared(f"cases/models/{name}")
+    return tokenizer_manager.load(name).backend
+
+
+def integers(tally):
+    words = sorted(map(str, tally.words.costliest(10**6).to_pylist()))
+    arrays = (tally.ids.tolist(), tally.id_counts.tolist(), tally.blocks.tolist())
+    return tally.counts(), tally.round_trip, tally.histogram, words, arrays, tally.digest
+
+
+def tallies(split, backends):
+    return [integers(outcome.tally) for outcome in measure(split, backends)]
+
+
+@pytest.mark.parametrize("name", [*HUB, *SMALL, "Llama-3", "Mistral-7B"])
+def test_awkward_documents(name):
+    backend = backend_of(name)
+    assert backend.keeps_words_apart()
+
+    @settings(max_examples=80)
+    @given(st.lists(awkward_text, min_size=1, max_size=5))
+    def check(documents):
+        assert tallies(shortcut.split_into_words(documents), [backend]) == tallies(Split.whole(documents), [backend])
+
+    check()
+
+
+@given(st.lists(awkward_text, min_size=1, max_size=5))
+def test_the_pieces_spell_the_documents(documents):
+    split = shortcut.split_into_words(documents)
+    assert ["".join(split.pieces[i] for i in part) for part in np.split(split.order, split.bounds[1:-1])] == documents
+
+
+def test_a_sample_of_every_flores_language(monkeypatch):
+    monkeypatch.setattr(shards, "_SMALLEST_FOR_SHORTCUT", 0)
+    backends = [backend_of(name) for name in ("GPT-2", "mBERT", "XLM-R", "cross_word.json")]
+    languages = flores_devtest()
+    assert len(languages) == 204
+    assert shortcut.allowed(backends, languages["eng_Latn"]) == [True, True, True, False]
+    monkeypatch.setattr(shortcut, "allowed", lambda backends, documents: [one.keeps_words_apart() for one in backends])
+    for code, lines in languages.items():
+        counted = shards.count_documents(lines[::125], backends, lambda amount: None)
+        assert list(map(integers, counted)) == tallies(Split.whole(lines[::125]), backends), code
+
+
+def test_a_vocabulary_that_crosses_words_would_be_miscounted():
+    backend, documents = backend_of("cross_word.json"), ["the cats", "one of the cats", "one of the cats"]
+    assert tallies(shortcut.split_into_words(documents), [backend]) != tallies(Split.whole(documents), [backend])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda tokenizer: setattr(tokenizer, "normalizer", normalizers.Replace("of the", "ofthe")),
+        lambda tokenizer: setattr(tokenizer, "pre_tokenizer", pre_tokenizers.Split(Regex(r"\S+ ?"), "isolated")),
+        lambda tokenizer: setattr(tokenizer, "pre_tokenizer", pre_tokenizers.FixedLength(4)),
+        lambda tokenizer: tokenizer.add_tokens(["of the"]),
+    ],
+)
+def test_a_step_across_words_rules_the_shortcut_out(change):
+    tokenizer = Tokenizer.from_str(backend_of("GPT-2").tokenizer_json())
+    change(tokenizer)
+    assert shortcut.allowed([tokenizer_manager.load(tokenizer).backend], ["plain words"]) == [False]
+
+
+def test_the_sample_catches_what_the_structure_misses(monkeypatch):
+    backend = tokenizer_manager.load(Tokenizer.from_file(str(shared("cases/models/cross_word.json")))).backend
+    monkeypatch.setattr(backend, "keeps_words_apart", lambda: True)
+    assert shortcut.allowed([backend], ["the cats", "one of the cats", "one of the cats"]) == [False]

@@ -1,0 +1,80 @@
+"""The decoded text of documents, put together from that of their pieces."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+
+from tokenarena import utils
+from tokenarena.analysis.counting import Placed
+from tokenarena.analysis.passage import ANCHOR, Passage, Split
+from tokenarena.backends.base import FRAGMENT, UNKNOWN, Backend
+
+_DOCUMENTS_AT_ONCE = 256
+
+
+def anchor_survives(backend: Backend) -> bool:
+    """Pieces from inside a document are decoded behind the anchor, which must therefore come back."""
+    return backend.decode(backend.encode_ids([ANCHOR]))[0].strip() == ANCHOR
+
+
+class Decoder:
+    """Unknown tokens are left out. Give it the passages of a split in order, then ask for the documents."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._pieces: list[str] = []
+        self._inner_bytes: dict[int, bytes] = {}  # what an id adds to the text anywhere but at its start
+
+    def add(self, passage: Passage, tokens: Placed) -> None:
+        known = ~tokens.flagged(UNKNOWN) & (tokens.piece < len(passage.pieces))
+        ids, bounds = tokens.ids[known], np.r_[0, np.cumsum(passage.by_piece(tokens.piece[known]))]
+
+        def sequences(pieces: Iterable[int]) -> list[list[int]]:
+            return [ids[bounds[piece] : bounds[piece + 1]].tolist() for piece in pieces]
+
+        decoded = [""] * len(passage.pieces)
+        if not passage.opens.all():
+            decoded = [data.decode("utf-8", "replace") for data in self._joined_bytes(ids, bounds)]
+            # Decoders differ in how they replace broken UTF-8.
+            broken = [piece for piece, text in enumerate(decoded) if "\ufffd" in text]
+            for piece, text in zip(broken, self._behind_anchor(sequences(broken)), strict=True):
+                decoded[piece] = text
+        opening = np.flatnonzero(passage.opens).tolist()
+        for piece, text in zip(opening, self._backend.decode(sequences(opening)), strict=True):
+            decoded[piece] = text
+        self._pieces += decoded
+
+    def _joined_bytes(self, ids: np.ndarray, bounds: np.ndarray) -> list[bytes]:
+        """Inside a text, a decoder that keeps words apart works token by token, so each id is decoded only once."""
+        distinct = np.flatnonzero(np.bincount(ids))
+        new = np.array([token_id for token_id in distinct.tolist() if token_id not in self._inner_bytes], np.int64)
+        partial = (self._backend.flags(new) & FRAGMENT) > 0
+        self._inner_bytes |= {entry.id: entry.data for entry in self._backend.entries(new[partial].tolist()) if entry}
+        whole = new[~partial].tolist()
+        self._inner_bytes |= zip(whole, map(str.encode, self._behind_anchor([[one] for one in whole])), strict=True)
+        table = pa.array([self._inner_bytes[token_id] for token_id in distinct.tolist()], pa.large_binary())
+        _, offsets, data = table.take(np.searchsorted(distinct, ids)).buffers()
+        edges, joined = np.frombuffer(offsets, np.int64, len(ids) + 1)[bounds].tolist(), data.to_pybytes()
+        return list(map(joined.__getitem__, map(slice, edges, edges[1:])))
+
+    def _behind_anchor(self, sequences: list[list[int]]) -> list[str]:
+        anchor = self._backend.encode_ids([ANCHOR])[0]
+        *decoded, lead = self._backend.decode([*(anchor + ids for ids in sequences), anchor])
+        return [text[len(lead) :] for text in decoded]
+
+    def documents(self, split: Split) -> list[str]:
+        if self._pieces == split.pieces:
+            return split.documents
+        pieces, bounds = np.array(self._pieces, object)[split.order].tolist(), split.bounds.tolist()
+        parts = list(map(slice, bounds, bounds[1:]))
+        decoded = ["".join(pieces[part]) for part in parts]
+        # Decoders treat the first token apart. Where the first piece left nothing, a later piece holds that token.
+        redo = [i for i, part in enumerate(parts) if part.stop - part.start > 1 and utils.is_blank(pieces[part.start])]
+        for start in range(0, len(redo), _DOCUMENTS_AT_ONCE):
+            batch = redo[start : start + _DOCUMENTS_AT_ONCE]
+            encoded = self._backend.encode_ids([split.documents[index] for index in batch])
+            known = [[token for token in ids if token != self._backend.info.unknown_id] for ids in encoded]
+            for index, text in zip(batch, self._backend.decode(known), strict=True):
+                decoded[index] = text
+        return decoded
