@@ -2,8 +2,8 @@
 
 python -m benchmarks.corpus_scale TEXT_FILE [MEGABYTES]
 
-The corpus is made of the file's lines, with one word in fifty changed into a new one, so that distinct words keep coming
-as they do in real text. It still repeats itself, so read these as figures of scale, not of speed.
+The corpus is made of the file's lines, with one word in fifty changed into a new one, so that distinct words keep
+coming as they do in real text. It still repeats itself, so read these as figures of scale, not of speed.
 """
 
 import itertools

@@ -16,7 +16,8 @@ EMPTY_APP = """
 import gradio as gr
 with gr.Blocks(analytics_enabled=False) as demo:
     text, view = gr.Textbox(lines=4, max_lines=8, elem_id="text"), gr.HTML(elem_id="comparison")
-    text.change(lambda typed: f"<p class=verdict>{len(typed)}</p>", text, view, trigger_mode="always_last", show_progress="hidden")
+    show = lambda typed: f"<p class=verdict>{len(typed)}</p>"
+    text.change(show, text, view, trigger_mode="always_last", show_progress="hidden")
     demo.load(lambda: "<p class=verdict>0</p>", None, view)
 demo.launch(ssr_mode=False)
 """

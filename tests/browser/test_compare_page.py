@@ -81,7 +81,8 @@ def test_painting_does_not_unjoin_arabic_and_copying_gives_the_text(page):
             """(box, text) => {
             const plain = Object.assign(document.createElement("p"), { textContent: text, dir: "auto" });
             const label = box.querySelector(".hidden-char").getBoundingClientRect().width;
-            const width = (p) => { const range = new Range(); range.selectNodeContents(p); return range.getBoundingClientRect().width; };
+            const range = new Range();
+            const width = (p) => (range.selectNodeContents(p), range.getBoundingClientRect().width);
             getSelection().selectAllChildren(box.firstChild);
             return [width(box.firstChild) - label, width(box.appendChild(plain))];
         }""",
@@ -95,7 +96,8 @@ def test_painting_does_not_unjoin_arabic_and_copying_gives_the_text(page):
 
 def test_a_dropped_file_and_the_pager(page):
     files = page.evaluate_handle(
-        "() => { const data = new DataTransfer(); data.items.add(new File(['word '.repeat(600) + 'end'], 'a.txt')); return data; }"
+        "() => { const data = new DataTransfer(); "
+        "data.items.add(new File(['word '.repeat(600) + 'end'], 'a.txt')); return data; }"
     )
     page.locator(TEXT).dispatch_event("drop", {"dataTransfer": files})
     expect(page.locator("#comparison .pager")).to_contain_text("of 3,003")

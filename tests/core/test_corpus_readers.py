@@ -126,6 +126,7 @@ def test_malformed_records_are_reported_with_their_line(tmp_path):
         ("x.csv", "text,TEXT ,text\na,b,c\n", "more than one column"),
         ("x.csv", "A title for it\nsentence\none\n", "title"),
         ("x.jsonl", '{"a": "x", "b": "y"}', "--field: a, b"),
+        ("x.jsonl", '{"id": "1"}\n{"id": "2", "text": "y"}', "--field: id, text"),
         ("x.json", '{"train": ["a"], "test": ["b"]}', "several lists"),
         ("x.json", '["a", "b', "cut short"),
         ("x.txt", "مرحبا".encode("cp1256"), "--encoding"),

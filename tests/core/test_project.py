@@ -14,10 +14,11 @@ from tokenarena import config
 from tokenarena.analysis.metrics import METRICS
 from tokenarena.analysis.tally import COUNT_NAMES
 
-LAYERS = (
-    "__main__ cli app tabs __init__ api export ui_components board training diagnosis engine analysis corpus "
-    "tokenizer_manager backends jobs processes catalogue languages files config utils errors"
-).split()
+LAYERS = [
+    *("__main__", "cli", "app", "tabs", "__init__", "api", "export", "ui_components", "board", "training"),
+    *("diagnosis", "engine", "analysis", "corpus", "tokenizer_manager", "backends", "jobs", "processes"),
+    *("catalogue", "languages", "files", "config", "utils", "errors"),
+]
 SOURCES = sorted((ROOT / "tokenarena").rglob("*.py"))
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

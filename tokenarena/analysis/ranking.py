@@ -91,12 +91,12 @@ def _why_unranked(counts: metrics.Counts, share_lost: float | None, lost: Mappin
     if counts["lost_chars"]:
         causes.append(plural(counts["lost_chars"], "character") + (f" ({_show_lost(lost)})" if lost else ""))
     if counts["indent_lost"]:
-        causes.append(f"{counts['indent_lost']:,} of {plural(counts['indent_chars'], 'space')} of indentation")
+        causes.append(f"{plural(counts['indent_lost'], 'space')} of indentation")
     return f"Loses {metrics.METRICS['share_lost'].show(share_lost)} of the text: {' and '.join(causes)}."
 
 
 def _notes(counts: metrics.Counts, lost: Mapping[str, int]) -> list[str]:
-    notes = [f"Loses {_show_lost(lost)}."] if lost else []
+    notes = [f"Loses {plural(counts['lost_chars'], 'character')} ({_show_lost(lost)})."] if lost else []
     if counts["line_breaks_lost"]:
         notes.append(f"Drops {plural(counts['line_breaks_lost'], 'line break')}.")
     if counts["invisible_lost"]:

@@ -8,11 +8,11 @@ from pathlib import Path
 from tokenarena import tokenizer_manager
 from tokenarena.api.text import checked_text, load_selection
 from tokenarena.corpus import Documents, Reading, Sources
+from tokenarena.diagnosis import findings, probes, stages, vocabulary
+from tokenarena.diagnosis.comparison import Comparison
+from tokenarena.diagnosis.differences import Diff
+from tokenarena.diagnosis.ids_file import IdsLike, read_ids
 from tokenarena.errors import TokenArenaError, contained
-from tokenarena.explain import findings, probes, stages, vocabulary
-from tokenarena.explain.comparison import Comparison
-from tokenarena.explain.differences import Diff
-from tokenarena.explain.ids_file import IdsLike, read_ids
 from tokenarena.processes import Progress
 from tokenarena.tokenizer_manager import TokenizerLike
 from tokenarena.utils import replace_surrogates

@@ -4,8 +4,8 @@ import typer
 
 from tokenarena import api
 from tokenarena.cli import common
+from tokenarena.diagnosis.vocabulary import SearchBy
 from tokenarena.errors import TokenArenaError
-from tokenarena.explain.vocabulary import SearchBy
 
 
 def audit(

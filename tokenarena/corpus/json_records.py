@@ -17,19 +17,25 @@ _ijson = ijson.get_backend("python")
 
 
 class Picker:
-    """Takes the text and the group from each value. The first object decides the keys."""
+    """Takes the text and the group from each value. The first object with a text decides the keys."""
 
     def __init__(self, reading: Reading, name: str) -> None:
         self.reading, self.name = reading, name
         self.keys: tuple[str, str | None] | None = None
+        self._for_want_of_others = False
 
     def record(self, line: int, value: Any) -> Record:
         if not isinstance(value, dict):
             return record_of(line, value, None, self.reading)
         if self.keys is None:
             names = list(value)
+            if not any(isinstance(item, str) for item in value.values()):
+                return record_of(line, None, None, self.reading)
             text, group = choose_columns(names, self.reading, self.name)
             self.keys = names[text], None if group is None else names[group]
+            self._for_want_of_others = not find_column(names, self.reading.field or "text")
+        if self._for_want_of_others and len(value) > 1:
+            raise TokenArenaError(f"The records of {self.name} differ. Choose a key with --field: {', '.join(value)}.")
         text_key, group_key = self.keys
         return record_of(line, _get(value, text_key), group_key and _get(value, group_key), self.reading)
 

@@ -8,7 +8,8 @@ import gradio as gr
 from tokenarena import api, export
 from tokenarena.analysis.results import Report
 from tokenarena.errors import TokenArenaError
-from tokenarena.tabs.common import QUICK, CorpusInput, Shared, draw, number, problem
+from tokenarena.tabs.common import QUICK, Shared, draw, problem
+from tokenarena.tabs.corpus_input import CorpusInput, number
 from tokenarena.tabs.header import loss_limit
 from tokenarena.tokenizer_manager.shelf import Shelf
 
@@ -16,7 +17,7 @@ _SPLITS = {"devtest": ("devtest", False), "dev": ("dev", False), "Both, joined (
 
 
 def build(shared: Shared) -> None:
-    corpus = CorpusInput(shared, "benchmark")
+    corpus = CorpusInput("benchmark")
     with gr.Accordion("Groups, languages and cost", open=False):
         with gr.Row():
             group_by = gr.Textbox(label="Group by column", placeholder="such as dialect", max_lines=1)

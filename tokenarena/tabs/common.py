@@ -6,14 +6,12 @@ A handler here is a plain function of the visitor's shelf and the inputs' values
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 from tokenarena import catalogue, config, export
 from tokenarena.analysis.results import Presentable
-from tokenarena.corpus import Location, Sources
 from tokenarena.errors import TokenArenaError
 from tokenarena.tabs.visitors import Visitors
 from tokenarena.tokenizer_manager.shelf import Shelf
@@ -118,7 +116,9 @@ class Shared:
         With `paged`, a button with the action `{"page": n}` calls the function with that `page`.
         """
         output = view(name, working("Loading. A tokenizer's first use downloads it"), live=True)
-        output.submit(self.shower(function, paged=paged), list(inputs), output, trigger_mode="always_last", **QUICK)
+        show = self.shower(function, paged=paged)
+        answered = output.submit(show, list(inputs), output, trigger_mode="always_last", **QUICK)
+        answered.then(None, js=f"() => arenaSettled('{name}')")  # An unchanged answer repaints nothing.
         for component in inputs:
             self._watched.setdefault(component, []).append(name)
         return output
@@ -217,67 +217,3 @@ def _choices(own: list[str]) -> list[str]:
         holders = (place for place, other in enumerate(ordered) if name.casefold() in other.casefold())
         ordered.insert(next(holders, len(ordered)), name)
     return ordered
-
-
-class CorpusInput:
-    """Uploaded files, or on one's own machine a typed path, with the options for reading them.
-
-    Put `inputs` last among a listener's inputs, and give their values to `read`.
-    """
-
-    def __init__(self, shared: Shared, name: str) -> None:
-        self.uploaded = gr.State([])
-        with gr.Group():
-            files = gr.File(
-                label="Corpus: text, JSON, CSV or Parquet",
-                file_count="multiple",
-                height=130,
-                elem_id=f"{name}-files",
-            )
-            path = gr.Textbox(
-                label="Or a path on this machine",
-                placeholder="A file, folder, glob or hf://datasets/… path",
-                max_lines=1,
-                visible=not config.is_public(),
-                elem_id=f"{name}-path",
-            )
-        with gr.Accordion("Reading options", open=False), gr.Row():
-            field = gr.Textbox(label="Text column (--field)", placeholder="text", max_lines=1)
-            encoding = gr.Textbox("utf-8", label="Encoding (--encoding)", max_lines=1)
-            limit = gr.Textbox(label="First documents only", placeholder="all", max_lines=1)
-            per_file = gr.Checkbox(label="Each file is one document")
-        self.inputs = [self.uploaded, path, field, encoding, limit, per_file]
-        files.change(
-            shared.handler(_take_uploads), [files, self.uploaded], self.uploaded, trigger_mode="always_last", **QUICK
-        )
-
-    @staticmethod
-    def read(values: Sequence[Any]) -> tuple[Sources | None, dict[str, Any]]:
-        """The corpus, or None if none was given, and the keywords for a verb."""
-        uploaded, path, field, encoding, limit, per_file = values
-        options = {
-            "field": (field or "").strip() or None,
-            "encoding": (encoding or "").strip() or "utf-8",
-            "limit": number(limit, "The number of documents", int),
-            "per_file": bool(per_file),
-        }
-        typed = [Location(path.strip())] if path and path.strip() and not config.is_public() else []
-        return [*(Location(kept) for _, kept in uploaded), *typed] or None, options
-
-
-def _take_uploads(shelf: Shelf, paths: list[str] | None, before: list[tuple[str, Path]]) -> list[tuple[str, Path]]:
-    """Each upload with its place on the shelf. Files taken off the list are deleted."""
-    known = dict(before)
-    for removed in known.keys() - set(paths or []):
-        known[removed].unlink(missing_ok=True)
-    return [(path, known.get(path) or shelf.keep([Path(path)]) / Path(path).name) for path in paths or []]
-
-
-def number(typed: str | None, what: str, kind: type[int] | type[float]) -> Any:
-    """A number from a box that may be left empty, which Gradio's number box would turn into 0."""
-    try:
-        return kind(typed) if typed and typed.strip() else None
-    except ValueError:
-        raise TokenArenaError(
-            f"{what} is {typed!r}. Type plain digits, such as {kind(1500.5)}, or leave it empty."
-        ) from None

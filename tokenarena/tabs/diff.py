@@ -1,15 +1,15 @@
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 from tokenarena import api, catalogue
 from tokenarena.api.text import checked_text
+from tokenarena.diagnosis.differences import Diff
 from tokenarena.errors import TokenArenaError
-from tokenarena.explain.differences import Diff
-from tokenarena.tabs.common import PRIVATE, QUICK, CorpusInput, Shared, number
+from tokenarena.tabs.common import PRIVATE, QUICK, Shared
+from tokenarena.tabs.corpus_input import CorpusInput, number
 from tokenarena.tokenizer_manager.shelf import Shelf
 
 _TOKENIZER, _IDS = "Another tokenizer", "A file of ids"
@@ -23,33 +23,25 @@ def build(shared: Shared) -> None:
         with gr.Column(elem_id="diff-tokenizer") as second_box:
             second = shared.tokenizer_picker("Second tokenizer", catalogue.DEFAULT_SET[1], elem_id="diff-second")
     with gr.Group(visible=False) as ids_box:
-        upload = gr.File(label="Ids: JSON or JSON Lines, a list for each document", height=130, elem_id="diff-ids")
+        ids = gr.File(label="Ids: JSON or JSON Lines, a list for each document", height=96, elem_id="diff-ids")
         key = gr.Textbox(label="Key of the ids (--ids-key)", placeholder="only if there is a choice", max_lines=1)
     with gr.Row():
         over = gr.Radio([_TEXT, _LINES, _CORPUS], value=_TEXT, label="Over", scale=2, elem_id="diff-over")
         special = gr.CheckboxGroup(["Add special tokens"], label="Model input", elem_id="diff-special")
     with gr.Column(visible=False) as corpus_box:
-        corpus = CorpusInput(shared, "diff")
+        corpus = CorpusInput("diff")
         document = gr.Textbox(label="Only this document, counted from 0", placeholder="all", max_lines=1)
-    ids = gr.State(None)
     inputs = [shared.text, first, against, second, ids, key, over, special, document, *corpus.inputs]
     job = shared.job("diff", "Run diff", _prepare, inputs, empty="Press Run diff to find where the two sides part.")
     shared.downloads("diff", lambda shelf, result: result, [job.result])
 
     against.change(_show_side, against, [second_box, ids_box], queue=False, **PRIVATE)
     over.change(lambda chosen: gr.update(visible=chosen == _CORPUS), over, corpus_box, queue=False, **PRIVATE)
-    upload.change(shared.handler(_take_ids), [upload, ids], ids, trigger_mode="always_last", **QUICK)
     job.view.click(_open_in_inspect, job.result, [shared.text, shared.inspected, shared.tabs], **QUICK)
 
 
 def _show_side(against: str) -> list[Any]:
     return [gr.update(visible=against == _TOKENIZER), gr.update(visible=against == _IDS)]
-
-
-def _take_ids(shelf: Shelf, upload: str | None, before: Path | None) -> Path | None:
-    if before:
-        before.unlink(missing_ok=True)
-    return shelf.keep([Path(upload)]) / Path(upload).name if upload else None
 
 
 def _prepare(
@@ -58,7 +50,7 @@ def _prepare(
     first: str | None,
     against: str,
     second: str | None,
-    ids: Path | None,
+    ids: str | None,
     key: str | None,
     over: str,
     special: list[str],

@@ -51,9 +51,9 @@ def _read_dropped(shelf: Shelf, path: str) -> str:
     try:
         return corpus.read_text(path)
     except TokenArenaError as error:
-        raise TokenArenaError(
-            str(error).partition(" Name its encoding")[0] + " Save it as UTF-8 text." * ("--encoding" in str(error))
-        ) from None
+        if isinstance(error.__cause__, UnicodeError):  # There is no --encoding here.
+            raise TokenArenaError(f"{Path(path).name} is not UTF-8 text. Save it as UTF-8, or paste it.") from None
+        raise
     finally:
         Path(path).unlink(missing_ok=True)
 

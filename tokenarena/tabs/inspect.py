@@ -17,7 +17,7 @@ _CHOOSE = "Choose a tokenizer above."
 def build(shared: Shared) -> None:
     with gr.Row():
         tokenizer = shared.inspected = shared.tokenizer_picker(
-            "Tokenizer", catalogue.DEFAULT_SET[0], elem_id="inspected"
+            "Tokenizer to inspect", catalogue.DEFAULT_SET[0], elem_id="inspected"
         )
         extras = gr.CheckboxGroup([_IDS, _SPECIAL, _CHAT], label="Show", scale=2, elem_id="inspect-extras")
     inputs = [shared.text, tokenizer, extras, shared.loss_percent]

@@ -12,7 +12,8 @@ import regex
 from tokenarena import api, config
 from tokenarena.api.text import checked_text
 from tokenarena.errors import TokenArenaError
-from tokenarena.tabs.common import PRIVATE, QUICK, CorpusInput, Shared
+from tokenarena.tabs.common import PRIVATE, QUICK, Shared
+from tokenarena.tabs.corpus_input import CorpusInput
 from tokenarena.tabs.header import loss_limit
 from tokenarena.tokenizer_manager.shelf import Shelf
 from tokenarena.training import cleaning
@@ -31,7 +32,7 @@ def build(shared: Shared) -> None:
     mode = gr.Radio([_TRAIN, _EXTEND], value=_TRAIN, label="What to do", show_label=False, container=False)
     with gr.Row():
         with gr.Column():
-            corpus = CorpusInput(shared, "train")
+            corpus = CorpusInput("train")
         with gr.Column():
             text = gr.Textbox(label="Or paste a text, one document a line", lines=4, max_lines=4, elem_id="train-text")
             with gr.Row():

@@ -1,8 +1,8 @@
 import gradio as gr
 
 from tokenarena import api
-from tokenarena.explain.findings import Audit
-from tokenarena.explain.vocabulary import SearchBy
+from tokenarena.diagnosis.findings import Audit
+from tokenarena.diagnosis.vocabulary import SearchBy
 from tokenarena.tabs.common import Shared, Shown, hint
 from tokenarena.tokenizer_manager.shelf import Shelf
 from tokenarena.ui_components.audit import pager

@@ -42,7 +42,7 @@ class Shelf:
     def references(self, names: Iterable[str] | None) -> list[Reference]:
         return [self.reference(str(name)) for name in names or []]
 
-    def keep(self, uploads: list[Path]) -> Path:
+    def _keep(self, uploads: list[Path]) -> Path:
         """Move uploaded files out of the server's shared upload folder into a new folder of this visitor's."""
         try:
             total = files.size_of(self.folder) + sum(upload.stat().st_size for upload in uploads)
@@ -61,7 +61,7 @@ class Shelf:
         """Take in the files of one tokenizer, and return the name under which it is now known."""
         if not uploads:
             raise TokenArenaError("No file is chosen. Upload a tokenizer's file, with its config if it has one.")
-        folder = self.keep(uploads)
+        folder = self._keep(uploads)
         largest = max(folder.iterdir(), key=lambda file: file.stat().st_size)
         name = stem = largest.name.replace("?", "_").strip()
         number = 1

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from tokenarena import utils
-from tokenarena.explain.findings import Audit, Finding, Item
-from tokenarena.explain.vocabulary import BYTE_PIECES, MIXED, NO_LETTERS, NOT_UTF8, Matches, Overlap
+from tokenarena.diagnosis.findings import Audit, Finding, Item
+from tokenarena.diagnosis.vocabulary import BYTE_PIECES, MIXED, NO_LETTERS, NOT_UTF8, Matches, Overlap
 from tokenarena.ui_components import charts, html
 from tokenarena.ui_components.blocks import Block, Cell, Column, Drawing, Facts, Paragraph, Row, Table, Tone, blocks_of
 

@@ -17,6 +17,10 @@ def _label(text: str) -> str:
     return escape(text if len(text) <= 28 else f"…{text[-27:]}", quote=False)
 
 
+def _axis_title(text: str) -> dict[str, Any]:
+    return {"text": text, "font": {"size": 12}}
+
+
 def _chart(title: str, traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Chart:
     axis = {"automargin": True, "fixedrange": True, "zeroline": False, "gridcolor": "rgba(128,134,148,.22)"}
     defaults = {
@@ -88,7 +92,10 @@ def lines(
     ]
     kind = "log" if log_x else "category" if any(isinstance(one, str) for one in x) else "linear"
     return _chart(
-        title, traces, {"title": {"text": x_title}, "type": kind}, {"title": {"text": y_title}, "tickformat": y_layout}
+        title,
+        traces,
+        {"title": _axis_title(x_title), "type": kind},
+        {"title": _axis_title(y_title), "tickformat": y_layout},
     )
 
 
@@ -104,4 +111,6 @@ def points(title: str, labels: Sequence[str], x: Numbers, y: Numbers, *, x_title
         "cliponaxis": False,
         "marker": {"size": 10},
     }
-    return _chart(title, [trace], {"title": {"text": x_title}, "type": "log"}, {"title": {"text": y_title}}, height=420)
+    return _chart(
+        title, [trace], {"title": _axis_title(x_title), "type": "log"}, {"title": _axis_title(y_title)}, height=420
+    )

@@ -1,7 +1,7 @@
 """The view of a diff."""
 
 from tokenarena import utils
-from tokenarena.explain.differences import Cause, Diff, Difference, Stretch
+from tokenarena.diagnosis.differences import Cause, Diff, Difference, Stretch
 from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, blocks_of
 from tokenarena.ui_components.why import token_cell
 

@@ -12,6 +12,7 @@ from tokenarena.analysis.results import Token
 from tokenarena.ui_components.blocks import Block, Cell, Chart, Column, Drawing, Facts, Paragraph, Row, Table
 
 _HUB_PAGE = regex.compile(r"https://huggingface\.co/[\w.-]+/[\w.-]*\w", regex.ASCII)
+_COMMAND = regex.compile(r"`((?:tokenarena|hf|git|dask) [\w ]+)`")
 _ARROWS = {"lower": "↓", "higher": "↑"}
 
 
@@ -50,8 +51,9 @@ def _block(block: Block) -> str:
 
 
 def _linked(text: str) -> str:
-    """Only a page of the Hub becomes a link."""
-    return _HUB_PAGE.sub(r'<a href="\g<0>" target="_blank" rel="noopener noreferrer">\g<0></a>', escape(text))
+    """Only a page of the Hub becomes a link, and only a command becomes code."""
+    linked = _HUB_PAGE.sub(r'<a href="\g<0>" target="_blank" rel="noopener noreferrer">\g<0></a>', escape(text))
+    return _COMMAND.sub(r"<code>\1</code>", linked)
 
 
 def _heading(column: Column) -> str:

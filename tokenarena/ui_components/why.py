@@ -5,9 +5,9 @@ from html import escape
 
 from tokenarena import utils
 from tokenarena.analysis.results import Token
-from tokenarena.explain.characters import Unusual
-from tokenarena.explain.probes import Answer, Probing
-from tokenarena.explain.stages import Explanation
+from tokenarena.diagnosis.characters import Unusual
+from tokenarena.diagnosis.probes import Answer, Probing
+from tokenarena.diagnosis.stages import Explanation
 from tokenarena.ui_components import html
 from tokenarena.ui_components.blocks import Block, Cell, Column, Drawing, Paragraph, Row, Table, Tone, blocks_of
 

@@ -19,9 +19,11 @@
     }
   };
 
+  window.arenaSettled = (name) => views.get(name).element.removeAttribute("aria-busy");
+
   window.arenaView = ({ element, props, trigger, watch }) => {
     const name = element.closest(".block").id;
-    // A shadow of Gradio's own rendering: replacing the markup at once is quicker than comparing it node by node.
+    // The markup is replaced at once, outside Gradio's template, which would compare it node by node.
     const content = document.createElement("div");
     const paint = () => {
       const open = [...content.querySelectorAll("details[open] > summary")].map((summary) => summary.textContent);

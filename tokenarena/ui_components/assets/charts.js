@@ -1,6 +1,7 @@
 // Draws Plotly figures once they are near the screen and typing has paused, so that they never hold up a keystroke.
 (() => {
   const PAUSE_MS = 600;
+  const IDLE_MS = 2000; // then the rest are drawn too, ready for printing
   let library, timer;
 
   const loadPlotly = () =>
@@ -33,7 +34,11 @@
   function schedule(selector) {
     clearTimeout(timer);
     nearScreen.disconnect();
-    timer = setTimeout(() => document.querySelectorAll(selector).forEach((chart) => nearScreen.observe(chart)), PAUSE_MS);
+    timer = setTimeout(() => {
+      const charts = [...document.querySelectorAll(selector)];
+      charts.forEach((chart) => nearScreen.observe(chart));
+      timer = setTimeout(() => charts.filter((chart) => chart.checkVisibility() && !chart.firstChild).forEach(draw), IDLE_MS);
+    }, PAUSE_MS);
   }
 
   window.arenaCharts = () => schedule(".arena .chart:empty");

@@ -12,8 +12,8 @@ from tokenarena import utils
 from tokenarena.analysis import ranking
 from tokenarena.analysis.results import Presentable, Token
 from tokenarena.backends.base import Entry
+from tokenarena.diagnosis.spelling import spelling
 from tokenarena.errors import TokenArenaError
-from tokenarena.explain.spelling import spelling
 from tokenarena.tokenizer_manager import Tokenizer
 
 SearchBy = Literal["text", "id", "script", "regex"]

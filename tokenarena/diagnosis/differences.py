@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tokenarena.analysis.results import Presentable, Token
-from tokenarena.explain.alignment import Gap, gaps
-from tokenarena.explain.sides import Run, Side, place_of
+from tokenarena.diagnosis.alignment import Gap, gaps
+from tokenarena.diagnosis.sides import Run, Side, place_of
 
 _CONTEXT_TOKENS = 3
 _MOST_REGIONS, _MOST_TOKENS, _MOST_CHARS = 100, 40, 200

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import Postfix, Prefix
 
 from tokenarena.backends.base import Backend
-from tokenarena.explain.spelling import entries_by_id, spelling
+from tokenarena.diagnosis.spelling import entries_by_id, spelling
 from tokenarena.utils import is_blank, without_whitespace
 
 Outcome = Literal["kept", "split into bytes", "rewritten", "unknown", "dropped"]

@@ -10,8 +10,8 @@ from tokenarena import utils
 from tokenarena.analysis import ranking
 from tokenarena.analysis.results import Presentable
 from tokenarena.backends.base import Backend, Entry, Info
-from tokenarena.explain import vocabulary
-from tokenarena.explain.spelling import continues_a_word, ends_a_word, spelling
+from tokenarena.diagnosis import vocabulary
+from tokenarena.diagnosis.spelling import continues_a_word, ends_a_word, spelling
 from tokenarena.tokenizer_manager import Tokenizer
 
 Severity = Literal["error", "warning", "harmless"]

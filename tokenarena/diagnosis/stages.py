@@ -7,7 +7,7 @@ from rapidfuzz.distance import Levenshtein
 
 from tokenarena.analysis import ranking
 from tokenarena.analysis.results import Presentable, Token, tokens_of
-from tokenarena.explain.characters import Unusual, unusual_characters
+from tokenarena.diagnosis.characters import Unusual, unusual_characters
 from tokenarena.tokenizer_manager import Tokenizer
 
 _MOST_CHARS = 5_000

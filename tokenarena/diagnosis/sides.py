@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 
 from tokenarena.backends.base import Backend, Entry
+from tokenarena.diagnosis.alignment import Gap
 from tokenarena.errors import contained
-from tokenarena.explain.alignment import Gap
 from tokenarena.tokenizer_manager import Tokenizer
 
 Basis = Literal["ids", "boundaries", "pieces"]

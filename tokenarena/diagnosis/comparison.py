@@ -9,11 +9,11 @@ from functools import partial
 from tokenarena import utils
 from tokenarena.analysis import ranking
 from tokenarena.analysis.tally import digest
+from tokenarena.diagnosis.causes import ANOTHER_TEXT, NO_IDS, SPECIAL_ONLY, Blame, Diagnosis
+from tokenarena.diagnosis.differences import Cause, Diff, Difference, describe
+from tokenarena.diagnosis.shrinking import shortest
+from tokenarena.diagnosis.sides import Run, Side, basis_for
 from tokenarena.errors import TokenArenaError, contained
-from tokenarena.explain.causes import ANOTHER_TEXT, NO_IDS, SPECIAL_ONLY, Blame, Diagnosis
-from tokenarena.explain.differences import Cause, Diff, Difference, describe
-from tokenarena.explain.shrinking import shortest
-from tokenarena.explain.sides import Run, Side, basis_for
 from tokenarena.tokenizer_manager import Tokenizer
 
 _BATCH_CHARS = 200_000

@@ -7,8 +7,8 @@ from tokenizers import Tokenizer, decoders, models
 from transformers import ByT5Tokenizer
 
 from tokenarena.api.explaining import audit, search
+from tokenarena.diagnosis import vocabulary
 from tokenarena.errors import TokenArenaError
-from tokenarena.explain import vocabulary
 from tools.makers import maker_files
 
 

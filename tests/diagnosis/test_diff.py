@@ -8,8 +8,8 @@ from planted import bert, hub_file, ids_of, write_lines
 from transformers import ByT5Tokenizer
 
 from tokenarena.api.explaining import diff
+from tokenarena.diagnosis.alignment import gaps
 from tokenarena.errors import TokenArenaError
-from tokenarena.explain.alignment import gaps
 
 QUOTE = "U+2019 RIGHT SINGLE QUOTATION MARK"
 TEXTS = [

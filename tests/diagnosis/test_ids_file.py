@@ -1,7 +1,7 @@
 import pytest
 
+from tokenarena.diagnosis.ids_file import read_ids
 from tokenarena.errors import TokenArenaError
-from tokenarena.explain.ids_file import read_ids
 
 FORMS = [
     "[]\n[1, 2]\n[3]\n",

@@ -6,9 +6,9 @@ from typing import Any
 
 from tokenarena.analysis import ranking
 from tokenarena.analysis.results import Presentable, Token
+from tokenarena.diagnosis.fates import Outcome, Setting, fates
+from tokenarena.diagnosis.spelling import entries_by_id
 from tokenarena.errors import TokenizerError, contained
-from tokenarena.explain.fates import Outcome, Setting, fates
-from tokenarena.explain.spelling import entries_by_id
 from tokenarena.tokenizer_manager import Failure, Tokenizer
 
 # Model-written. The middle part is the one whose fate is reported.

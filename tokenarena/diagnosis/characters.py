@@ -9,7 +9,7 @@ import regex
 
 from tokenarena import utils
 from tokenarena.backends.base import Backend
-from tokenarena.explain.fates import Fate, Outcome, Setting, fates
+from tokenarena.diagnosis.fates import Fate, Outcome, Setting, fates
 
 _REACH = 8  # characters of context on each side
 _MOST_POSITIONS = 20

@@ -9,8 +9,8 @@ import regex
 from rapidfuzz.distance import Indel
 
 from tokenarena import utils
-from tokenarena.explain.alignment import Gap, gaps
-from tokenarena.explain.sides import Run, Side, place_of
+from tokenarena.diagnosis.alignment import Gap, gaps
+from tokenarena.diagnosis.sides import Run, Side, place_of
 
 SPECIAL_ONLY, TRUNCATION, NO_IDS, ANOTHER_TEXT = "only special tokens", "truncation", "no ids", "ids of another text"
 _MARKS = "accents and marks"
