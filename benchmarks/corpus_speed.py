@@ -1,12 +1,14 @@
 """All metrics of a corpus, against a bare encode with no metrics, and against toksight if it is installed.
 
-python -m benchmarks.corpus_speed CORPUS
+python -m benchmarks.corpus_speed CORPUS [ROUNDS]
 
 CORPUS is a text file without repeated lines, or the FLORES-200 archive. Loading the tokenizers is not timed; each
 contender gets fresh ones, so that none profits from another's cache. Our time includes reading the corpus.
+The contenders take turns, and their median times are compared.
 """
 
 import importlib.util
+import statistics
 import sys
 import time
 
@@ -38,6 +40,11 @@ def bare_encode(lines: list[str], tokenizers: list[Tokenizer]) -> list[int]:
     ]
 
 
+def all_metrics(path: str, tokenizers: list[tokenizer_manager.Tokenizer]) -> list[int]:
+    results = tokenarena.benchmark(path, tokenizers).results
+    return [sum(row.counts["tokens"] for row in results if row.tokenizer == one.name) for one in tokenizers]
+
+
 def toksight(lines: list[str], tokenizers: list[Tokenizer]) -> None:
     from toksight.compression import compute_compression
     from toksight.loader import wrap_custom
@@ -55,7 +62,7 @@ def timed(work, *arguments):
     return time.perf_counter() - started, result
 
 
-def main(path: str) -> None:
+def main(path: str, rounds: str = "3") -> None:
     parallel = find_parallel([path], None, False)
     if parallel:
         lines = [
@@ -63,17 +70,19 @@ def main(path: str) -> None:
         ]
     else:
         lines = list(Documents(path))
-    tokenizer_manager.load_all(catalogue.DEFAULT_SET)
-    ours, report = timed(tokenarena.benchmark, path)
-    bare, expected = timed(bare_encode, lines, fresh_tokenizers())
-    totals = [
-        sum(one.counts["tokens"] for one in report.results if one.tokenizer == name) for name in catalogue.DEFAULT_SET
-    ]
-    assert totals == expected, (totals, expected)
-    print(f"{len(lines):,} documents: all metrics {ours:.1f} s, bare encode {bare:.1f} s, ratio {ours / bare:.2f}")
-    if not parallel and importlib.util.find_spec("toksight"):
-        peer, _ = timed(toksight, lines, fresh_tokenizers())
-        print(f"toksight {peer:.1f} s, {peer / ours:.1f} times as long")
+    ours, bare, peer = [], [], []
+    for _ in range(int(rounds)):
+        seconds, totals = timed(all_metrics, path, tokenizer_manager.load_all(fresh_tokenizers()))
+        ours.append(seconds)
+        seconds, expected = timed(bare_encode, lines, fresh_tokenizers())
+        bare.append(seconds)
+        assert totals == expected, (totals, expected)
+        if not parallel and importlib.util.find_spec("toksight"):
+            peer.append(timed(toksight, lines, fresh_tokenizers())[0])
+    for name, times in {"all metrics": ours, "bare encode": bare, "toksight": peer}.items():
+        if times:
+            ratio = statistics.median(ours) / statistics.median(times)
+            print(f"{name}: {', '.join(f'{one:.1f}' for one in times)} s; ours is {ratio:.2f} of it")
 
 
 if __name__ == "__main__":

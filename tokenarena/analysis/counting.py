@@ -55,7 +55,7 @@ def count_words(passage: Passage, tokens: Placed, backend: Backend) -> WordCount
     """Everything that needs spans."""
     cores, blank = passage.cores, tokens.flagged(BLANK)
     solid = np.flatnonzero(~blank & (tokens.ends > tokens.starts))
-    first, last = _overlapped(cores, tokens, solid)
+    first, last = cores.overlapping(tokens.starts[solid], tokens.ends[solid])
     pieces = _add_over(cores, first, last)
     alone = np.flatnonzero(pieces == 1)
     only_token = _add_over(cores, first, last, solid)[alone]  # The sum of one index is that index.
@@ -65,7 +65,8 @@ def count_words(passage: Passage, tokens: Placed, backend: Backend) -> WordCount
     # A bare marker borrows the span of the next letter, and does not cut it.
     borrowed = blank & ((passage.classes[tokens.starts] & utils.WHITESPACE) == 0)
     cutting = np.flatnonzero(~borrowed & (tokens.ends > tokens.starts))
-    cluster_tokens = _add_over(passage.clusters, *_overlapped(passage.clusters, tokens, cutting))
+    clusters = passage.clusters
+    cluster_tokens = _add_over(clusters, *clusters.overlapping(tokens.starts[cutting], tokens.ends[cutting]))
 
     by_piece = {
         "word_pieces": passage.by_piece(cores.piece, pieces),
@@ -75,7 +76,7 @@ def count_words(passage: Passage, tokens: Placed, backend: Backend) -> WordCount
         "zero_token_words": passage.by_piece(cores.piece[pieces == 0]),
         "spanning_tokens": passage.by_piece(tokens.piece[solid[last - first > 1]]),
         "arabic_tokens": passage.by_piece(tokens.piece[~blank & passage.has_arabic(tokens.starts, tokens.ends)]),
-        "split_graphemes": passage.by_piece(passage.clusters.piece[cluster_tokens > 1]),
+        "split_graphemes": passage.by_piece(clusters.piece[cluster_tokens > 1]),
     }
     weights = passage.weights[cores.piece]
     histogram = np.bincount(pieces, weights)
@@ -97,12 +98,6 @@ def unknown_characters(passage: Passage, tokens: Placed) -> Counter[str]:
     depth = np.bincount(tokens.starts[unknown], minlength=size) - np.bincount(tokens.ends[unknown], minlength=size)
     inside = np.cumsum(depth) > 0
     return utils.count_characters(passage.points[inside], passage.weight_of(passage.piece_at[inside]))
-
-
-def _overlapped(ranges: Ranges, tokens: Placed, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each chosen token overlaps the ranges from `first` up to, not including, `last`."""
-    first = np.searchsorted(ranges.ends, tokens.starts[chosen], "right")
-    return first, np.searchsorted(ranges.starts, tokens.ends[chosen], "left")
 
 
 def _add_over(ranges: Ranges, first: np.ndarray, last: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
+import regex
 
 from tokenarena import utils
 from tokenarena.analysis.counting import Placed
@@ -11,6 +12,8 @@ from tokenarena.analysis.passage import ANCHOR, Passage, Split
 from tokenarena.backends.base import FRAGMENT, UNKNOWN, Backend
 
 _DOCUMENTS_AT_ONCE = 256
+# No text holds the byte FF, so it can divide the pieces. Stray bytes decode to surrogates.
+_DIVIDER, _BROKEN = "\udcff", regex.compile(r"[\udc80-\udcfe]")
 
 
 def anchor_survives(backend: Backend) -> bool:
@@ -35,9 +38,10 @@ class Decoder:
 
         decoded = [""] * len(passage.pieces)
         if not passage.opens.all():
-            decoded = [data.decode("utf-8", "replace") for data in self._joined_bytes(ids, bounds)]
+            joined = self._joined(ids, bounds)
+            decoded = joined.split(_DIVIDER)
             # Decoders differ in how they replace broken UTF-8.
-            broken = [piece for piece, text in enumerate(decoded) if "\ufffd" in text]
+            broken = [i for i, text in enumerate(decoded) if _BROKEN.search(text)] if _BROKEN.search(joined) else []
             for piece, text in zip(broken, self._behind_anchor(sequences(broken)), strict=True):
                 decoded[piece] = text
         opening = np.flatnonzero(passage.opens).tolist()
@@ -45,7 +49,7 @@ class Decoder:
             decoded[piece] = text
         self._pieces += decoded
 
-    def _joined_bytes(self, ids: np.ndarray, bounds: np.ndarray) -> list[bytes]:
+    def _joined(self, ids: np.ndarray, bounds: np.ndarray) -> str:
         """Inside a text, a decoder that keeps words apart works token by token, so each id is decoded only once."""
         distinct = np.flatnonzero(np.bincount(ids))
         new = np.array([token_id for token_id in distinct.tolist() if token_id not in self._inner_bytes], np.int64)
@@ -55,8 +59,9 @@ class Decoder:
         self._inner_bytes |= zip(whole, map(str.encode, self._behind_anchor([[one] for one in whole])), strict=True)
         table = pa.array([self._inner_bytes[token_id] for token_id in distinct.tolist()], pa.large_binary())
         _, offsets, data = table.take(np.searchsorted(distinct, ids)).buffers()
-        edges, joined = np.frombuffer(offsets, np.int64, len(ids) + 1)[bounds].tolist(), data.to_pybytes()
-        return list(map(joined.__getitem__, map(slice, edges, edges[1:])))
+        edges = np.frombuffer(offsets, np.int64, len(ids) + 1)[bounds]
+        divided = np.insert(np.frombuffer(data.to_pybytes(), np.uint8)[: edges[-1]], edges[1:-1], 0xFF)
+        return divided.tobytes().decode("utf-8", "surrogateescape")
 
     def _behind_anchor(self, sequences: list[list[int]]) -> list[str]:
         anchor = self._backend.encode_ids([ANCHOR])[0]

@@ -30,14 +30,19 @@ def measure(
 ) -> list[Measured | TokenArenaError]:
     """One outcome per back end. `advance` is told the share of the work in each step that is done.
 
-    With two threads, one back end's counting overlaps another's encoding, at the price of a less exact encoding time.
+    With several threads, counting overlaps encoding, at the price of a less exact encoding time.
     """
     meters = [_Meter(backend) for backend in backends]
     with ThreadPoolExecutor(threads) as pool:
-        for passage in split.passages():
-            list(pool.map(partial(_Meter.add, passage=passage), meters))
+        passages = split.passages()
+        passage = next(passages, None)
+        while passage:
+            adding = [pool.submit(meter.add, passage) for meter in meters]
+            done, passage = passage, next(passages, None)  # The next is built while the tokenizers run.
+            for future in adding:
+                future.result()
             if advance:
-                advance(len(passage.pieces) / len(split.pieces))
+                advance(len(done.pieces) / len(split.pieces))
         finish = partial(
             _Meter.finish, split=split, text=loss.Profile.of(split.documents), hashed=digest(split.documents)
         )

@@ -18,7 +18,7 @@ from tokenarena.utils import ARABIC, DIACRITIC, INVISIBLE, PUNCTUATION, WHITESPA
 ANCHOR = "a"
 # Lies between texts in the arrays: whitespace that joins no grapheme cluster.
 _SEPARATOR = "\x85"
-_TEXT_CHARS = 2_000
+_TEXT_CHARS = 400  # The libraries are quickest on texts of about a paragraph.
 _PASSAGE_CHARS = 250_000
 
 
@@ -60,6 +60,18 @@ class Ranges:
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    @cached_property
+    def _tables(self) -> tuple[np.ndarray, np.ndarray]:
+        size = self.ends.max(initial=0) + 2
+        return np.cumsum(np.bincount(self.ends, minlength=size)), np.cumsum(
+            np.bincount(self.starts + 1, minlength=size)
+        )
+
+    def overlapping(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each span overlaps the ranges from `first` up to, not including, `last`."""
+        ended_by, started_before = self._tables
+        return ended_by.take(starts, mode="clip"), started_before.take(ends, mode="clip")
 
 
 class Passage:

@@ -29,8 +29,10 @@ class WordTable:
     def merge_parts(self) -> None:
         if len(self.parts) > 1:
             rows = pa.concat_tables(self.parts)
-            sums = rows.group_by("word", use_threads=False).aggregate([(name, "sum") for name in rows.column_names[1:]])
-            self.parts = [sums.rename_columns(rows.column_names)]
+            words = rows["word"].combine_chunks().dictionary_encode()
+            place, names = words.indices.to_numpy(), rows.column_names[1:]
+            sums = {name: np.bincount(place, rows[name].to_numpy()).astype(np.int64) for name in names}
+            self.parts = [pa.table({"word": words.dictionary, **sums})]
 
     def costliest(self, number: int) -> pa.Table:
         """The words with the most tokens beyond one per occurrence."""

@@ -16,7 +16,7 @@ import regex
 
 from tokenarena.backends.chat import ChatTemplate
 from tokenarena.errors import TokenizerError
-from tokenarena.utils import is_blank
+from tokenarena.utils import code_points, is_blank, utf8_lengths
 
 Kind = Literal["ordinary", "byte", "added", "special", "unknown"]
 Span = tuple[int, int]
@@ -75,6 +75,16 @@ class Encoding:
             return cls(flat, bounds)
         edges = np.fromiter(chain.from_iterable(chain.from_iterable(spans)), np.int64, 2 * bounds[-1])
         return cls(flat, bounds, edges[0::2], edges[1::2])
+
+    def spelling(self, texts: list[str], lengths: np.ndarray) -> "Encoding | None":
+        """With spans, for tokens of these byte lengths that spell the texts. None if they do not add up to them."""
+        points = code_points("".join(texts))
+        owner = np.repeat(np.arange(len(points)), utf8_lengths(points))  # the character of each byte
+        if lengths.sum() != len(owner) or not lengths.all():
+            return None
+        byte_ends = np.cumsum(lengths)
+        origins = np.repeat(np.cumsum([0, *map(len, texts)])[:-1], np.diff(self.bounds))
+        return Encoding(self.ids, self.bounds, owner[byte_ends - lengths] - origins, owner[byte_ends - 1] + 1 - origins)
 
     def spans(self, first: int = 0, last: int | None = None) -> list[Span] | None:
         if self.starts is None or self.ends is None:
@@ -165,17 +175,26 @@ class Backend(ABC):
         ordinary = [(entry.id, entry.data) for entry in self.vocabulary() if entry.kind in ("ordinary", "byte")]
         return sha256(repr(ordinary).encode())
 
-    @cached_property
-    def _flag_table(self) -> np.ndarray:
-        return np.zeros(_MOST_IDS, np.uint8)  # Pages that are never written take no memory.
-
     def flags(self, ids: np.ndarray) -> np.ndarray:
         """The BLANK, FRAGMENT, UNKNOWN and SPECIAL bits of each id."""
-        table = self._flag_table
+        return self._look_up(ids).astype(np.uint8)
+
+    def byte_lengths(self, ids: np.ndarray) -> np.ndarray:
+        return (self._look_up(ids) >> 8).astype(np.int64)
+
+    @cached_property
+    def _id_table(self) -> np.ndarray:
+        """For the ids met so far: the flags in the low byte, and the length above it."""
+        return np.zeros(_MOST_IDS, np.uint32)  # Pages that are never written take no memory.
+
+    def _look_up(self, ids: np.ndarray) -> np.ndarray:
+        table = self._id_table
         check_id(ids.max(initial=0))
         unseen = np.unique(ids[table[ids] == 0]).tolist()
         if unseen:
-            table[unseen] = [_flags_of(entry) | _SEEN for entry in self.entries(unseen)]
+            table[unseen] = [
+                _flags_of(one) | _SEEN | (len(one.data) << 8 if one else 0) for one in self.entries(unseen)
+            ]
         return table[ids]
 
 

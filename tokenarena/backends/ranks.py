@@ -11,7 +11,6 @@ from tokenarena.backends import structure
 from tokenarena.backends.base import Backend, Encoding, Entry, Info, Span, Stages, check_id, sha256
 from tokenarena.backends.patterns import to_byte_alphabet
 from tokenarena.errors import TokenizerError
-from tokenarena.utils import code_points, utf8_lengths
 
 
 class RanksBackend(Backend):
@@ -48,15 +47,10 @@ class RanksBackend(Backend):
 
     def encode(self, texts: list[str]) -> Encoding:
         plain = Encoding.from_lists(self.encode_ids(texts))
-        points = code_points("".join(texts))
-        owner = np.repeat(np.arange(len(points)), utf8_lengths(points))  # the character of each byte
-        lengths = self._lengths[plain.ids]
-        if lengths.sum() != len(owner):
+        encoding = plain.spelling(texts, self._lengths[plain.ids])
+        if encoding is None:
             raise TokenizerError("Its split pattern skips part of the text. Give a pattern that matches everything.")
-        byte_ends = np.cumsum(lengths)
-        origins = np.repeat(np.cumsum([0, *map(len, texts)])[:-1], np.diff(plain.bounds))
-        starts, ends = owner[byte_ends - lengths], owner[byte_ends - 1] + 1
-        return Encoding(plain.ids, plain.bounds, starts - origins, ends - origins)
+        return encoding
 
     def encode_ids(self, texts: list[str]) -> list[list[int]]:
         return [self._encoding.encode_ordinary(text) for text in texts]

@@ -72,6 +72,10 @@ class JsonBackend(Backend):
         )
 
     def encode(self, texts: list[str]) -> Encoding:
+        if self._byte_level and not (self._normalisers or self._adds_a_prefix()):
+            plain = Encoding.from_lists(self.encode_ids(texts))  # Offsets cost the library more than the ids do.
+            if encoding := plain.spelling(texts, self.byte_lengths(plain.ids)):
+                return encoding
         encodings = self._tokenizer.encode_batch(texts, add_special_tokens=False)  # Unlike encode, it frees the GIL.
         return Encoding.from_lists([encoding.ids for encoding in encodings], map(self._spans, texts, encodings))
 

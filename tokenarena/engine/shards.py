@@ -19,7 +19,7 @@ from tokenarena.errors import TokenArenaError
 BATCH_CHARS = 16_000_000
 SHARD_BYTES = 24_000_000
 _DOCUMENT_OVERHEAD = 40
-_THREADS = 2
+_THREADS = 3
 _SMALLEST_FOR_SHORTCUT = 30_000
 
 Outcome = Tally | TokenArenaError

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, replace, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -73,7 +73,7 @@ def name_of(tokenizer: TokenizerLike) -> str:
 def try_load(tokenizer: TokenizerLike, name: str | None = None) -> Tokenizer | Failure:
     name = name or name_of(tokenizer)
     if isinstance(tokenizer, Tokenizer):
-        return tokenizer
+        return replace(tokenizer, name=name)
     try:
         with contained("It cannot be loaded"):
             if isinstance(tokenizer, os.PathLike):
