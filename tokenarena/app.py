@@ -94,8 +94,8 @@ def _options(visitors: Visitors) -> dict[str, Any]:
             block_info_text_color="*neutral_600",
             block_info_text_color_dark="*neutral_300",
         ),
-        # Not as `css`, whose rules Gradio rewrites: that drops media queries on its own containers, and nested rules.
-        "head": f"<style>{page.styles()}</style>" + page.script("tokens", "tips", "charts", "app"),
+        # Gradio would rewrite the rules if they were given as `css`. Nested in :root, they outrank its resets.
+        "head": f"<style>:root {{{page.styles()}}}</style>" + page.script("tokens", "tips", "charts", "app"),
         "favicon_path": page.ASSETS / "icon.svg",
         "footer_links": ["api", "settings"],
         "ssr_mode": False,

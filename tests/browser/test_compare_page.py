@@ -65,7 +65,7 @@ def test_hover_and_arrow_keys_link_the_panels(page):
     panel(page, "mBERT").get_by_text("猫").hover()
     expect(panel(page, "GPT-2").locator(".hot")).to_contain_text("猫")
     expect(page.locator("#comparison .inspector")).to_contain_text("GPT-2 · 3")
-    expect(page.locator("#comparison .inspector code")).to_have_text(["E7", "8C", "AB"])
+    expect(page.locator("#comparison .inspector code")).to_have_text(["␣", "␣", "E7", "8C", "AB"])
     panel(page, "GPT-2").locator(".text").press("ArrowRight")
     expect(panel(page, "mBERT").locator(".hot")).to_have_text("go")
 

@@ -120,7 +120,8 @@ class Shared:
         answered = output.submit(show, list(inputs), output, trigger_mode="always_last", **QUICK)
         answered.then(None, js=f"() => arenaSettled('{name}')")  # An unchanged answer repaints nothing.
         for component in inputs:
-            self._watched.setdefault(component, []).append(name)
+            if not isinstance(component, gr.State):
+                self._watched.setdefault(component, []).append(name)
         return output
 
     def job(

@@ -80,7 +80,8 @@ def build(shared: Shared) -> None:
             elem_id="flores-path",
         )
         job = shared.job("board-run", "Add to the board", _prepare, [newcomer, archive, *selection], show=_announce)
-    job.finished.then(_keep, [job.result, added], added, **QUICK)
+    kept = job.finished.then(_keep, [job.result, added], added, **QUICK)
+    kept.then(None, js="() => arenaChanged(['board'])")  # The browser does not see a change of state.
     shared.live("board", _board, [*selection, added])
     shared.downloads("leaderboard", _board, [*selection, added])
 

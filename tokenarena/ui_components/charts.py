@@ -8,6 +8,7 @@ from tokenarena.ui_components.blocks import Chart
 
 _COLOURS = ["#4f6df5", "#e08a00", "#0f9d76", "#b04fd1", "#d6455d", "#2aa5c9", "#8a8f2a", "#7a6a5c"]
 _SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "x", "star", "pentagon"]
+_SIDES = ["top center", "bottom center", "middle right", "middle left"]
 _GREY = "#9aa1ad"
 Numbers = Sequence[float | None]
 
@@ -99,18 +100,22 @@ def lines(
     )
 
 
-def points(title: str, labels: Sequence[str], x: Numbers, y: Numbers, *, x_title: str, y_title: str) -> Chart:
-    """Labelled points over a logarithmic x axis."""
+def points(title: str, labels: Sequence[str], x: list[Any], y: list[Any], *, x_title: str, y_title: str) -> Chart:
+    """Labelled points. Those that lie close together get their labels on different sides."""
+    width, height = (max(max(values) - min(values), 1e-9) for values in (x, y))
+    sides: list[str] = []
+    for across, up in zip(x, y, strict=True):
+        placed = zip(x, y, sides, strict=False)
+        taken = {side for a, b, side in placed if abs(a - across) < 0.1 * width and abs(b - up) < 0.07 * height}
+        sides.append(next((side for side in _SIDES if side not in taken), _SIDES[0]))
     trace = {
         "type": "scatter",
         "mode": "markers+text",
         "x": list(x),
         "y": list(y),
         "text": [_label(label) for label in labels],
-        "textposition": "top center",
+        "textposition": sides,
         "cliponaxis": False,
         "marker": {"size": 10},
     }
-    return _chart(
-        title, [trace], {"title": _axis_title(x_title), "type": "log"}, {"title": _axis_title(y_title)}, height=420
-    )
+    return _chart(title, [trace], {"title": _axis_title(x_title)}, {"title": _axis_title(y_title)}, height=420)

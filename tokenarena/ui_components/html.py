@@ -121,7 +121,9 @@ def token_face(token: Token) -> list[tuple[str, bool]]:
     """How a token is labelled: by its bytes, never by its spelling in the vocabulary file."""
     if token.kind in ("unknown", "outside the vocabulary") or not token.bytes:
         return [(utils.printable(token.piece) or token.kind, True)]
-    return utils.readable_parts(bytes.fromhex(token.bytes))
+    # Set among Arabic letters, the sign for a space would pass for one of them.
+    parts = utils.readable_parts(bytes.fromhex(token.bytes))
+    return [(run, is_code or run[0] == "␣") for text, is_code in parts for run in regex.findall("␣+|[^␣]+", text)]
 
 
 def chips(tokens: Iterable[Token]) -> str:

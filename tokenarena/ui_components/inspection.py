@@ -13,7 +13,7 @@ from tokenarena.analysis.ranking import plural
 from tokenarena.analysis.results import Card, Catalogue, Chat, Decoding, Inspection, Result, Token
 from tokenarena.ui_components.blocks import Block, Cell, Column, Drawing, Facts, Paragraph, Row, Table, blocks_of
 from tokenarena.ui_components.cells import Page
-from tokenarena.ui_components.html import chips, token_face
+from tokenarena.ui_components.html import chips
 from tokenarena.ui_components.ranking import TOKENS, value_cell
 from tokenarena.ui_components.token_view import EXPORT_CHARS, live_page, token_view
 
@@ -113,8 +113,8 @@ def _chat(chat: Chat) -> list[Block]:
 
 
 def _token_cells(token: Token) -> list[Cell | str]:
-    face = "".join(f"‹{label}›" if is_code and token.bytes else label for label, is_code in token_face(token))
-    return [str(token.id), utils.printable(token.piece), face, bytes.fromhex(token.bytes).hex(" ").upper(), token.kind]
+    data = bytes.fromhex(token.bytes)
+    return [str(token.id), utils.printable(token.piece), utils.readable(data), data.hex(" ").upper(), token.kind]
 
 
 _TOKEN_COLUMNS = [

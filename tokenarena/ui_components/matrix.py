@@ -91,7 +91,7 @@ def _matrix(title: str, name: str, corpora: Corpora, cards: Mapping[str, Card], 
         Row([_corpus_cell(corpus), *map(cell, map({one.tokenizer: one for one in results}.get, cards))])
         for corpus, results in corpora.items()
     ]
-    caption = f"{METRICS[name].explanation} The second figure is the token count. A dash means that the text is lost."
+    caption = f"{METRICS[name].explanation} With it, the token count. A star marks the fewest, a dash lost text."
     return Table(title, [first, *(Column(card.label, numeric=True) for card in cards.values())], rows, caption)
 
 

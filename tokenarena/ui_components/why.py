@@ -17,7 +17,9 @@ _TONES: dict[str, Tone] = {"unknown": "bad", "dropped": "bad", "rewritten": "fai
 
 def token_cell(tokens: list[Token], detail: str = "", tone: Tone = "", *, with_ids: bool = False) -> Cell:
     """Chips in HTML, and the tokens between bars elsewhere."""
-    faces = ("".join(f"‹{text}›" if code else text for text, code in html.token_face(token)) for token in tokens)
+    faces = [
+        utils.readable(bytes.fromhex(one.bytes)) or f"‹{utils.printable(one.piece) or one.kind}›" for one in tokens
+    ]
     labels = [f"{face} ({token.id})" if with_ids else face for face, token in zip(faces, tokens, strict=True)]
     return (
         Cell(" | ".join(labels), detail, tone, tokens=tokens) if tokens else Cell("no tokens", detail, tone or "muted")
