@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tokenarena.errors import TokenArenaError
@@ -30,4 +30,9 @@ def size_of(path: Path) -> int:
     """The bytes in a file, or under a folder with links left out."""
     if path.is_file():
         return path.stat().st_size
-    return sum(file.stat().st_size for file in path.rglob("*") if file.is_file() and not file.is_symlink())
+    total = 0
+    with suppress(FileNotFoundError):
+        for file in path.rglob("*"):
+            with suppress(FileNotFoundError):  # Other threads move and delete files meanwhile.
+                total += file.stat().st_size if file.is_file() and not file.is_symlink() else 0
+    return total

@@ -23,6 +23,7 @@ def test_upload_a_corpus_download_the_result_and_open_it_again(page, tmp_path):
     assert next(one["counts"]["tokens"] for one in results if one["tokenizer"] == "GPT-2") == 2 + 7
 
     page.reload()
+    page.wait_for_selector("#comparison .verdict")
     open_tab(page, "Benchmark")
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Open saved results").click()

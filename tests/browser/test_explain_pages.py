@@ -49,8 +49,7 @@ def test_an_uploaded_corpus_against_uploaded_ids(page, tmp_path):
 
     page.get_by_label("A corpus").check()
     for box, name in (("#diff-ids", "ids.json"), ("#diff-files", "corpus.txt")):
-        with page.expect_response(lambda response: "/queue/join" in response.url):
-            page.locator(f"{box} input[type=file]").set_input_files(tmp_path / name)
+        page.locator(f"{box} input[type=file]").set_input_files(tmp_path / name)
         expect(page.locator(f"{box} .file-preview")).to_be_visible()
     page.get_by_role("button", name="Run diff").click()
     expect(page.locator("#diff")).to_contain_text("only 2 of 3 documents")

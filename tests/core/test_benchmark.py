@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from distributed import Client
@@ -89,11 +90,16 @@ def test_ctrl_c_stops_a_long_run_and_writes_nothing(tmp_path):
         stderr=subprocess.DEVNULL,
     )
     command = [sys.executable, "-m", "tokenarena", "bench", "-", "-t", "bytes", "-o", tmp_path / "out.json"]
-    with subprocess.Popen(command, stdin=endless.stdout, stderr=subprocess.PIPE, text=True, cwd=ROOT) as run:
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background shell job ignores Ctrl-C.
+    pipes = {"stdin": endless.stdout, "stderr": subprocess.PIPE, "text": True}
+    run = subprocess.Popen(command, cwd=ROOT, preexec_fn=interruptible, **pipes)
+    try:
         assert "Counting" in run.stderr.readline()
         run.send_signal(signal.SIGINT)
-        assert "Traceback" not in run.stderr.read()
-    endless.kill()
+        assert "Traceback" not in run.communicate(timeout=60)[1]
+    finally:
+        run.kill()
+        endless.kill()
     assert run.returncode == 130
     assert list(tmp_path.iterdir()) == []
 

@@ -113,6 +113,12 @@ def test_latex_and_the_terminal_get_no_commands(hostile_results):
         assert all("\x1b" not in tokenarena.render(result, format) for format in ("table", "csv", "json", "markdown"))
 
 
+def test_a_ranking_in_latex_needs_no_special_font():
+    latex = tokenarena.render(tokenarena.benchmark(["كتاب", "किताब"], ["bytes", "T5"]), "latex")
+    assert "U+0643" in latex
+    assert latex.encode("latin-1")
+
+
 def test_every_export_is_signed(hostile_results):
     for format in ("table", "csv", "json", "markdown", "latex", "html"):
         assert f"version:{tokenarena.__version__}" in tokenarena.render(hostile_results[0], format)

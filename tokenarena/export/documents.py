@@ -20,6 +20,7 @@ _LATEX = str.maketrans(
         **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "]": "{]}"},
         **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "*": "{*}", "\u200e": "", "◌": ""},
         **{
+            "★": r"$\star$",
             "↓": r"$\downarrow$",
             "↑": r"$\uparrow$",
             "→": r"$\rightarrow$",
@@ -36,7 +37,7 @@ _LATEX = str.maketrans(
         },
     }
 )
-_BEYOND_PDFLATEX = regex.compile(r"[^\x00-\xff↓↑→×–…␣↵⇥‹›◌\u200e]")
+_BEYOND_PDFLATEX = regex.compile(r"[^\x00-\xff★↓↑→×–…␣↵⇥‹›◌\u200e]")
 
 
 def as_csv(result: Presentable) -> str:
@@ -91,13 +92,14 @@ def _latex_prose(text: str) -> str:
 
 
 def as_latex(result: Presentable) -> str:
-    blocks = list(tables_and_paragraphs(blocks_of(result)))
+    blocks = tables_and_paragraphs(one for one in blocks_of(result) if not (isinstance(one, Table) and one.aside))
     parts = [
         _latex_table(one, result.signature) if isinstance(one, Table) else _latex_prose(one.text) for one in blocks
     ]
     body = "\n\n".join(parts)
     engine = " Its scripts need XeLaTeX or LuaLaTeX and a font that has them." * bool(_BEYOND_PDFLATEX.search(body))
-    return f"% Needs \\usepackage{{booktabs,adjustbox}}.{engine}\n% Signature: {_one_line(result.signature)}\n{body}\n"
+    needs = r"\usepackage[T1]{fontenc} and \usepackage{booktabs,adjustbox}"
+    return f"% Needs {needs}.{engine}\n% Signature: {_one_line(result.signature)}\n{body}\n"
 
 
 def _latex_table(table: Table, signature: str) -> str:

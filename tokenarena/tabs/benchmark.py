@@ -7,6 +7,7 @@ import gradio as gr
 
 from tokenarena import api, export
 from tokenarena.analysis.results import Report
+from tokenarena.corpus import flores
 from tokenarena.errors import TokenArenaError
 from tokenarena.tabs.common import QUICK, Shared, draw, problem
 from tokenarena.tabs.corpus_input import CorpusInput, number
@@ -18,6 +19,7 @@ _SPLITS = {"devtest": ("devtest", False), "dev": ("dev", False), "Both, joined (
 
 def build(shared: Shared) -> None:
     corpus = CorpusInput("benchmark")
+    use_flores = gr.Checkbox(label="Or use FLORES-200: the same sentences in 204 languages, downloaded once (26 MB)")
     with gr.Accordion("Groups, languages and cost", open=False):
         with gr.Row():
             group_by = gr.Textbox(label="Group by column", placeholder="such as dialect", max_lines=1)
@@ -30,7 +32,18 @@ def build(shared: Shared) -> None:
             languages = gr.Textbox(label="Languages", placeholder="all, or: Hindi, arb_Arab", max_lines=1)
             reference = gr.Textbox(label="Reference language", placeholder="English", max_lines=1)
             split = gr.Dropdown(list(_SPLITS), value="devtest", label="FLORES split")
-    inputs = [shared.picker, shared.loss_percent, group_by, price, window, parallel, languages, reference, split]
+    inputs = [
+        shared.picker,
+        shared.loss_percent,
+        group_by,
+        price,
+        window,
+        parallel,
+        languages,
+        reference,
+        split,
+        use_flores,
+    ]
     empty = "Add a corpus above and press Run benchmark to rank the chosen tokenizers on all of it."
     job = shared.job("benchmark", "Run benchmark", _prepare, [*inputs, *corpus.inputs], empty=empty)
     with shared.downloads("benchmark", lambda shelf, report: report, [job.result]):
@@ -49,9 +62,13 @@ def _prepare(
     languages: str | None,
     reference: str | None,
     split: str,
+    use_flores: bool,
     *reading: Any,
 ) -> Callable[..., Report]:
     corpus, options = CorpusInput.read(reading)
+    if use_flores and corpus:
+        raise TokenArenaError("There is both a corpus and a tick for FLORES-200. Clear one of them.")
+    corpus = flores.NAME if use_flores else corpus
     if corpus is None:
         raise TokenArenaError("There is no corpus yet. Drop a file in the box above.")
     if split != "devtest":

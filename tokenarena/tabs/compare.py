@@ -1,6 +1,6 @@
 import gradio as gr
 
-from tokenarena import api
+from tokenarena import api, config
 from tokenarena.analysis.results import Report
 from tokenarena.tabs.common import Shared, Shown, hint
 from tokenarena.tabs.header import loss_limit
@@ -23,9 +23,8 @@ def build(shared: Shared) -> None:
 def _compare(shelf: Shelf, text: str, names: list[str], percent: float | None) -> Report:
     report = api.compare(text or "", shelf.references(names), loss_limit=loss_limit(percent))
     if all(result.error for result in report.results):  # So the page is of use with no network.
-        return api.compare(
-            text or "", shelf.references([*_BASELINES, *names][: max(len(names), 5)]), loss_limit=loss_limit(percent)
-        )
+        with_baselines = shelf.references([*_BASELINES, *names][: config.TOKENIZERS.value])
+        return api.compare(text or "", with_baselines, loss_limit=loss_limit(percent))
     return report
 
 

@@ -51,6 +51,7 @@ class Table:
     rows: list[Row]
     caption: str = ""
     folded: bool = False  # closed at first in HTML
+    aside: bool = False  # left out of LaTeX, where its scripts would keep the other tables from compiling
 
 
 @dataclass(frozen=True)

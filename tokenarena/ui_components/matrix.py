@@ -83,9 +83,8 @@ def _matrix(title: str, name: str, corpora: Corpora, cards: Mapping[str, Card], 
         value = result.metrics.get(name)
         shaded = value is not None and name != "chars_per_token"
         heat = min(max(math.log(value or 1, _DARKEST_PREMIUM), 0), 1) if shaded else None
-        return replace(
-            metric_cell(name, value), detail=f"{result.counts['tokens']:,}", heat=heat, icon="★" * (result.rank == 1)
-        )
+        plain = metric_cell(name, value)
+        return Cell("★ " * (result.rank == 1) + plain.text, f"{result.counts['tokens']:,}", plain.tone, heat=heat)
 
     rows = [
         Row([_corpus_cell(corpus), *map(cell, map({one.tokenizer: one for one in results}.get, cards))])

@@ -87,7 +87,7 @@ def _costly_words(results: Sequence[Result], title: str, *, folded: bool = False
         for place in range(min(10, max(len(one.costly_words) for one in having)))
     ]
     caption = "The words that cost the most tokens beyond one per occurrence."
-    return [Table(title, [Column(result.card.label) for result in having], rows, caption, folded)]
+    return [Table(title, [Column(result.card.label) for result in having], rows, caption, folded, aside=True)]
 
 
 def _word_list(name: str, results: Sequence[Result]) -> Table:
