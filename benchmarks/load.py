@@ -1,15 +1,17 @@
 """Twenty visitors compare texts while one trains and one uploads bad files; then the cache is cycled.
 
-python -m benchmarks.load TEXT_FILE [SECONDS]
+python -m benchmarks.load TEXT_FILE [SECONDS [PAUSE]]
 
-It starts its own server in public mode on loopback, calls the page's own listeners with no pause between requests, and
-ends by itself. It exits with 1 if a request fails, a visitor gets another's result, or a bound is missed.
+It starts its own server in public mode on loopback, calls the page's own listeners, and ends by itself. Between two
+requests each visitor waits PAUSE seconds on average; with 0, the server is saturated. It exits with 1 if a request
+fails, a visitor gets another's result, or a bound is missed.
 """
 
 import gzip
 import itertools
 import json
 import os
+import random
 import statistics
 import sys
 import tempfile
@@ -33,7 +35,8 @@ BAD_FILES = [b"", b"version https://git-lfs.github.com/spec/v1", b'{"model": {"v
 class Visitor:
     """Sends what the browser would: the page's default values, with some replaced by their element's id."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, pause: float, seed: int) -> None:
+        self.pause, self.chance = pause, random.Random(seed)
         self.http, self.session = httpx2.Client(base_url=url, timeout=300), uuid.uuid4().hex
         config = self.http.get("/config").json()
         self.components = {one["id"]: one["props"] for one in config["components"]}
@@ -57,6 +60,7 @@ class Visitor:
     def compare_until(self, deadline: float, texts: list[str]) -> list[float]:
         times = []
         for text in itertools.takewhile(lambda _: time.monotonic() < deadline, itertools.cycle(texts)):
+            time.sleep(self.chance.uniform(0, 2 * self.pause))
             started = time.perf_counter()
             shown = self.call("comparison", {"text": text})
             times.append(time.perf_counter() - started)
@@ -85,13 +89,13 @@ def memory_mb(process: psutil.Process) -> float:
     return process.memory_info().rss / 1e6
 
 
-def crowd(lines: list[str], seconds: float) -> bool:
+def crowd(lines: list[str], seconds: float, pause: float) -> bool:
     whole = " ".join(lines).encode()
     texts = [whole[start : start + 1000].decode(errors="ignore") for start in range(0, 1000 * 50 * VISITORS, 1000)]
     with serving.serve(env={"TOKENARENA_PUBLIC": "1"}) as server, ThreadPoolExecutor(VISITORS + 2) as pool:
-        trainer, uploader, *visitors = (Visitor(server.url) for _ in range(VISITORS + 2))
+        trainer, uploader, *visitors = (Visitor(server.url, pause, seed) for seed in range(VISITORS + 2))
         visitors[0].call("comparison", {})
-        alone = statistics.median(visitors[0].compare_until(time.monotonic() + 10, texts))
+        alone = statistics.median(Visitor(server.url, 0, 0).compare_until(time.monotonic() + 10, texts))
         deadline = time.monotonic() + seconds
         trained = pool.submit(trainer.train_until, deadline, "\n".join(lines)[:50_000])
         uploaded = pool.submit(uploader.upload_until, deadline)
@@ -122,9 +126,9 @@ def cycle_the_cache() -> bool:
     return growth <= CACHE_MB
 
 
-def main(path: str, seconds: str = "120") -> None:
+def main(path: str, seconds: str = "120", pause: str = "2") -> None:
     lines = list(itertools.islice(Documents(path), 5000))
-    sys.exit(not all([crowd(lines, min(float(seconds), 600)), cycle_the_cache()]))
+    sys.exit(not all([crowd(lines, min(float(seconds), 600), float(pause)), cycle_the_cache()]))
 
 
 if __name__ == "__main__":

@@ -37,6 +37,8 @@ def build() -> gr.Blocks:
         or os.environ.get("GRADIO_SHARE", "").lower() == "true"
     ):
         config.turn_public()
+    # Gradio would otherwise rebuild a table of all past requests after each one, for a page that is turned off.
+    os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", "1000000")
     shared = Shared(Visitors())
     clean_up = (_CLEAN_UP_SECONDS, config.VISITOR_SECONDS.value)
     with gr.Blocks(title="Tokenizer Arena", analytics_enabled=False, delete_cache=clean_up, fill_width=True) as demo:

@@ -1,5 +1,6 @@
 """Bounds on work that may not end by itself: a deadline for a download, and limits for a child process."""
 
+import ctypes
 import os
 import sys
 import threading
@@ -27,6 +28,12 @@ def within(seconds: float, work: Callable[[], T]) -> T:
 
     threading.Thread(target=run, daemon=True).start()
     return outcome.result(seconds)
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what a thread has freed for that thread, so without this a process stays as large as it ever was."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def restrict(megabytes: int, niceness: int = 5) -> None:

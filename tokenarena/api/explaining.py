@@ -67,8 +67,8 @@ def diff(
     counted from 0. `special_tokens` compares the input that the model would get. Every document is counted, but
     only the first `listed` that differ are described.
 
-    >>> diff(["same", "naïve"], "bytes", "characters").differences[0].first_divergence
-    2
+    >>> diff(["same", "naïve"], "bytes", "characters").differences[0].document
+    1
     """
     if (other is None) == (ids is None):
         raise TokenArenaError("Give either a second tokenizer or a file of ids (--ids) to compare with.")

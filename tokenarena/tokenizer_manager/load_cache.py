@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from cachetools import Cache, LRUCache, TTLCache
 
 from tokenarena.errors import TokenArenaError, TokenizerError
+from tokenarena.processes import release_freed_memory
 
 T = TypeVar("T")
 _RETRY_SECONDS = 30
@@ -52,4 +53,5 @@ class LoadCache(Generic[T]):
             del self._loading[key]
             self._loaded[key] = item
         mine.set_result(item)
+        release_freed_memory()  # of the parsed file, and of what was evicted
         return item

@@ -9,6 +9,8 @@ from tokenarena.backends.base import Encoding
 
 # A grapheme cluster, with lam-alef as one because fonts draw it as one.
 _UNIT = regex.compile(r"(?:\u0644\p{M}*(?=[\u0622\u0623\u0625\u0627]))?\X")
+# WebKit shapes each span alone, so letters that join across a cut need a joiner on both sides.
+_JOINED = regex.compile(r"\p{jt=D}\p{M}*+(?=[\p{jt=D}\p{jt=R}])")
 _BEFORE_SPACE = regex.compile(r"(?<=\P{White_Space})(?<!\p{GCB=Prepend})\p{White_Space}")
 
 
@@ -31,6 +33,7 @@ class Page:
     start: int
     end: int
     unit_edges: np.ndarray
+    joins: frozenset[int]  # the positions between two letters that are drawn joined
 
     @classmethod
     def of(cls, text: str, number: int, size: int) -> "Page":
@@ -39,7 +42,8 @@ class Page:
         start = _page_edge(text, number * size, size) if number else 0
         end = max(_page_edge(text, (number + 1) * size, size), start) if number + 1 < count else len(text)
         edges = np.cumsum([start, *map(len, _UNIT.findall(text[start:end]))])
-        return cls(text, number, count, start, end, edges)
+        joins = frozenset(found.end() for found in _JOINED.finditer(text, start, end))
+        return cls(text, number, count, start, end, edges, joins)
 
     def cells(self, encoding: Encoding) -> list[TextCell]:
         """Cells that cover the page exactly. A token across the page's edge is on both pages."""

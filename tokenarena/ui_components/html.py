@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 from itertools import groupby
 
@@ -121,8 +122,13 @@ def token_face(token: Token) -> list[tuple[str, bool]]:
     """How a token is labelled: by its bytes, never by its spelling in the vocabulary file."""
     if token.kind in ("unknown", "outside the vocabulary") or not token.bytes:
         return [(utils.printable(token.piece) or token.kind, True)]
-    # Set among Arabic letters, the sign for a space would pass for one of them.
-    parts = utils.readable_parts(bytes.fromhex(token.bytes))
+    return _face_of(token.bytes)
+
+
+@lru_cache(maxsize=1 << 15)
+def _face_of(hexadecimal: str) -> list[tuple[str, bool]]:
+    """The sign for a space is set apart: among Arabic letters it would pass for one of them."""
+    parts = utils.readable_parts(bytes.fromhex(hexadecimal))
     return [(run, is_code or run[0] == "␣") for text, is_code in parts for run in regex.findall("␣+|[^␣]+", text)]
 
 

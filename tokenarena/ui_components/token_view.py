@@ -16,13 +16,13 @@ from tokenarena.ui_components.html import action_button, token_face
 EXPORT_CHARS = 20_000
 _MOST_TOKENS_WITHOUT_SPANS = 500
 _COLOURS = 4
-# WebKit shapes each span alone, so letters that join across a cut need a joiner on both sides.
-_JOINED = regex.compile(r"(?<=\p{jt=D}\p{M}*)[\p{jt=D}\p{jt=R}]")
+_JOINER = "\u200d"
 # Joiners and variation selectors stay as they are inside a word or an emoji, where they shape their neighbours.
 _HIDDEN = regex.compile(
     r"[[\p{Cc}\p{DI}\u2028\u2029]--[\t\u200c\u200d\p{Variation_Selector}\U000e0020-\U000e007f]]|\t|(?<![^\s\p{DI}])\p{DI}",
     regex.V1,
 )
+_FILLERS = frozenset("\u115f\u1160\u3164\uffa0")  # the only letters that are hidden
 _LEGEND = (
     '<div class="legend"><span><span class="c0">one</span><span class="c1"> token</span> per colour</span>'
     '<span><span class="c2 many" style="--n:3">&nbsp;abc&nbsp;</span> letters cut apart: a dash per token</span>'
@@ -70,11 +70,12 @@ def token_view(page: Page, results: Sequence[Result], *, live: bool = False, as_
 
 def _runs(page: Page, trace: Trace, cells: list[TextCell]) -> Iterator[tuple[TextCell, list[int], str]]:
     """Each cell with its ids and its paint."""
-    ids, unknown, colour = trace.encoding.ids, trace.backend.info.unknown_id, 0
+    id_at, unknown, colour = trace.encoding.ids.item, trace.backend.info.unknown_id, 0
     for cell in cells:
-        cell_ids = [int(ids[place]) for place in cell.tokens]
+        cell_ids = list(map(id_at, cell.tokens))
         if not cell_ids:
-            yield cell, cell_ids, "gap" if utils.is_blank(page.text[cell.start : cell.end]) else "dropped"
+            gap = page.text[cell.start : cell.end]
+            yield cell, cell_ids, "gap" if gap == " " or utils.is_blank(gap) else "dropped"
         elif unknown in cell_ids:
             yield cell, cell_ids, "unknown"
         else:
@@ -95,19 +96,22 @@ def _text_spans(page: Page, cell: TextCell, ids: list[int], paint: str) -> str:
     attributes = _attributes(cell, ids)
     if len(ids) > 1:
         paint, attributes = f"{paint} many", f'{attributes} style="--n:{len(ids)}"'
-    *lines, rest = page.text[cell.start : cell.end].split("\n")
-    before, after = ("\u200d" * bool(_JOINED.match(page.text, edge)) for edge in (cell.start, cell.end))
-    if not lines and not (before or after):
-        return f'<span class="{paint}"{attributes}>{_visible(rest)}</span>'
-    joins = f' data-j="{"b" * bool(before)}{"a" * bool(after)}"'  # Tells the copy handler which joiners are ours.
-    if not lines:
-        return f'<span class="{paint}"{attributes}{joins}>{before}{_visible(rest)}{after}</span>'
+    text = page.text[cell.start : cell.end]
+    if "\n" not in text:
+        before, after = cell.start in page.joins, cell.end in page.joins
+        if before or after:  # The attribute tells the copy handler which joiners are ours.
+            attributes += f' data-j="{"b" * before}{"a" * after}"'
+        return f'<span class="{paint}"{attributes}>{_JOINER * before}{_visible(text)}{_JOINER * after}</span>'
+    *lines, rest = text.split("\n")
     ended = (f'<span class="{paint} line-end"{attributes}>{_visible(line)}</span></p><p dir="auto">' for line in lines)
     return "".join(ended) + (f'<span class="{paint}"{attributes}>{_visible(rest)}</span>' if rest else "")
 
 
 def _visible(text: str) -> str:
     """Escaped text in which each hidden character is a small label. None of them can then reorder the page."""
+
+    if text == " " or (text.lstrip(" ").isalpha() and _FILLERS.isdisjoint(text)):  # most cells, and much quicker
+        return text
 
     def label(found: regex.Match[str]) -> str:
         if found[0] == "\t":
