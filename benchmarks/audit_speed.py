@@ -1,6 +1,6 @@
 """The time of `audit` over the time of loading the tokenizer from disk. The target is at most 5.
 
-python benchmarks/audit_speed.py [TOKENIZER]
+python -m benchmarks.audit_speed [TOKENIZER]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """The time of `diff` over the time of encoding both sides. The target is at most 2.
 
-python benchmarks/diff_speed.py CORPUS
+python -m benchmarks.diff_speed CORPUS
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Training time against the bare library, and peak memory against the size of the file.
 
-    python benchmarks/training_speed.py CORPUS.txt[.gz] [--vocab-size 32000]
+    python -m benchmarks.training_speed CORPUS.txt[.gz] [--vocab-size 32000]
 
 Each run has a process of its own. Times leave out the imports, and are the best of the rounds. Needs a POSIX system.
 """
@@ -16,7 +16,6 @@ from pathlib import Path
 
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
 from tokenarena.api.training import train
 from tokenarena.training.recipe import PATTERN, ROLES
 
