@@ -16,8 +16,8 @@ T = TypeVar("T")
 Progress = Callable[[str, float | None], None]
 
 
-def within(seconds: float, work: Callable[[], T]) -> T:
-    """The result of `work`, or TimeoutError. A pool's thread would hold up the program's exit, so this is a daemon."""
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """Start `work` in a daemon thread. A pool's thread would hold up Ctrl-C and the exit until its download ends."""
     outcome: Future[T] = Future()
 
     def run() -> None:
@@ -27,7 +27,12 @@ def within(seconds: float, work: Callable[[], T]) -> T:
             outcome.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return outcome.result(seconds)
+    return outcome
+
+
+def within(seconds: float, work: Callable[[], T]) -> T:
+    """The result of `work`, or TimeoutError."""
+    return in_background(work).result(seconds)
 
 
 def release_freed_memory() -> None:
@@ -45,7 +50,9 @@ def restrict(megabytes: int, niceness: int = 5) -> None:
     os.nice(niceness)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform == "linux":
-        resource.setrlimit(resource.RLIMIT_DATA, (megabytes * config.MEGABYTE,) * 2)
+        # A process may lower its limit but not raise it, so a tighter one that the host has set stays.
+        inherited = [limit for limit in resource.getrlimit(resource.RLIMIT_DATA) if limit != resource.RLIM_INFINITY]
+        resource.setrlimit(resource.RLIMIT_DATA, (min([megabytes * config.MEGABYTE, *inherited]),) * 2)
     threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
-from huggingface_hub import constants, hf_api
+from huggingface_hub import constants, file_download, hf_api
 from specimens import as_bytes
 
 from tokenarena import tokenizer_manager
@@ -23,6 +23,7 @@ class Repo:
     access: str = "public"  # or "gated" or "private"
     revisions: dict = field(default_factory=dict)  # other revisions' files, by name
     padding: int = 0  # zero bytes after each file
+    xet: bool = False
 
     def at(self, revision):
         for name, files in {"main": self.files, **self.revisions}.items():
@@ -38,7 +39,16 @@ class MockHub(ThreadingHTTPServer):
         self.repos, self.tokens_seen, self.bytes_sent = {}, set(), Counter()
         self.status = None  # the answer to everything
         self.hangs_up = False
-        self.stalled_file, self.released = None, threading.Event()
+        self.stalled_file, self.stalling, self.released = None, threading.Event(), threading.Event()
+        self.xet_files = {}  # by hash
+
+    @property
+    def address(self):
+        return f"http://127.0.0.1:{self.server_port}"
+
+    def xet_get(self, *, incomplete_path, xet_file_data, **_):
+        """Stands in for the Xet transfer alone. The library still decides where the file is kept."""
+        incomplete_path.write_bytes(self.xet_files[xet_file_data.file_hash])
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -65,9 +75,13 @@ class _Handler(BaseHTTPRequestHandler):
         if file not in files:
             return self.answer(404, {"X-Error-Code": "EntryNotFound", "X-Repo-Commit": commit})
         if file == hub.stalled_file and self.command == "GET":
-            hub.released.wait(30)
+            hub.stalling.set()
+            hub.released.wait(120)
         body = as_bytes(files[file])
         headers = {"X-Repo-Commit": commit, "ETag": f'"{hashlib.sha1(body).hexdigest()}"'}
+        if repo.xet:
+            headers |= {"X-Xet-Hash": hashlib.sha256(body).hexdigest(), "X-Xet-Refresh-Route": "/unused"}
+            hub.xet_files[headers["X-Xet-Hash"]] = body
         return self.answer(200, headers, body, repo.padding, file)
 
     do_HEAD = do_GET
@@ -96,16 +110,18 @@ def serving(folder, monkeypatch):
     """The Hub's library reads its settings once, on import, so they are patched and not set in the environment."""
     with MockHub() as hub:
         threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
-        address = f"http://127.0.0.1:{hub.server_port}"
+        address = hub.address
         settings = {
             "ENDPOINT": address,
             "HUGGINGFACE_CO_URL_TEMPLATE": address + "/{repo_id}/resolve/{revision}/{filename}",
             "HF_HUB_CACHE": str(folder / "hub"),
             "HF_TOKEN_PATH": str(folder / "token"),
             "HF_HUB_OFFLINE": False,
+            "HF_HUB_DISABLE_XET": False,
         }
         for name, value in settings.items():
             monkeypatch.setattr(constants, name, value)
+        monkeypatch.setattr(file_download, "xet_get", hub.xet_get)
         monkeypatch.setattr(hf_api.api, "endpoint", address)
         monkeypatch.setenv("TOKENARENA_CACHE", str(folder / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")

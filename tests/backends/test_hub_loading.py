@@ -1,11 +1,18 @@
 """Loading from the Hub, against a mock on loopback."""
 
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import mock_hub
 import pytest
 from gguf_models import NORMAL, write_gguf
 from huggingface_hub import constants, hf_hub_download
 from mock_hub import TOKEN, Repo, restart
 from specimens import reason, tiny_json
+from support import ROOT
 
 from tokenarena import config, files
 from tokenarena.tokenizer_manager import load
@@ -167,3 +174,43 @@ def test_the_disk_that_strangers_use_is_bounded(hub, monkeypatch):
     again = load(stranger("a/plain"))
     assert again.backend is not first.backend  # Its files had to go, so they were fetched again.
     assert again.backend.encode_ids(["ab"]) == [[4]]
+
+
+def test_files_that_come_through_xet_are_counted_and_evicted(hub, monkeypatch):
+    monkeypatch.setenv("TOKENARENA_HUB_DISK_MB", "1")
+    for number in range(5):
+        hub.repos[f"a/xet{number}"] = Repo({"tokenizer.json": bytes([number]) * 400_000}, xet=True)
+        file = fetch(resolve(stranger(f"a/xet{number}"))).folder / "tokenizer.json"
+        assert file.read_bytes() == bytes([number]) * 400_000
+        assert not any(folder.name.startswith("models--") for folder in file.resolve().parents)  # the shared store
+        assert files.size_of(config.cache_folder()) // 400_000 == min(number + 1, 2)
+
+
+def test_downloads_at_the_same_time_do_not_leave_the_disk_over_its_limit(hub, monkeypatch):
+    monkeypatch.setenv("TOKENARENA_HUB_DISK_MB", "1")
+    hub.repos |= {"a/slow": Repo({"tekken.json": bytes(600_000)}), "a/quick": Repo({"tokenizer.json": bytes(600_000)})}
+    hub.stalled_file = "tekken.json"
+    with ThreadPoolExecutor(1) as pool:
+        slow = pool.submit(fetch, resolve(stranger("a/slow")))
+        assert hub.stalling.wait(60)
+        fetch(resolve(stranger("a/quick")))
+        hub.released.set()
+        assert (slow.result().folder / "tekken.json").is_file()
+    assert 600_000 <= files.size_of(config.cache_folder()) <= 10**6
+
+
+@pytest.mark.parametrize("command", [["compare", "-t", "a/plain", "-t", "bytes", "ab"], ["audit", "a/plain"]])
+def test_ctrl_c_ends_a_stalled_download(command, hub, tmp_path):
+    hub.stalled_file = "tokenizer.json"
+    environment = {**os.environ, "HF_ENDPOINT": hub.address, "HF_HOME": str(tmp_path / "home")}
+    with subprocess.Popen(
+        [sys.executable, "-m", "tokenarena", *command],
+        cwd=ROOT,
+        env=environment,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A shell's background job ignores it.
+    ) as process:
+        assert hub.stalling.wait(60)
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate(timeout=60)[1]  # The download stalls for twice as long.
+    assert (process.returncode, errors.strip()) == (130, b"")

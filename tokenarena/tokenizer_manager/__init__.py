@@ -1,10 +1,10 @@
 """Names to loaded tokenizers."""
 
 import os
+import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,13 +15,14 @@ from tokenarena.backends import open_path
 from tokenarena.backends.base import Backend
 from tokenarena.backends.baselines import BASELINES
 from tokenarena.errors import TokenArenaError, TokenizerError, contained
-from tokenarena.processes import within
+from tokenarena.processes import in_background, within
 from tokenarena.tokenizer_manager.load_cache import LoadCache
 from tokenarena.tokenizer_manager.sources import Reference, Source, resolve
 from tokenarena.utils import replace_surrogates
 
 # A name, a path, a Reference, or a `tokenizers` or `transformers` object.
 TokenizerLike = Any
+_LOADS_AT_ONCE = 4
 _SERVER_PATH = regex.compile(r"""(?<![^\s'"(])/(?:[^\s/'"]+/)+""")  # the folders of an absolute path
 
 
@@ -80,7 +81,7 @@ def try_load(tokenizer: TokenizerLike, name: str | None = None) -> Tokenizer | F
                 tokenizer = str(Path(tokenizer).absolute())
             if isinstance(tokenizer, str | Reference):
                 source = resolve(Reference(tokenizer) if isinstance(tokenizer, str) else tokenizer)
-                _shared().drop(lambda loaded: loaded.needs is not None and not loaded.needs.exists())
+                unload_deleted()
                 loaded = _shared().get(source, lambda: _open(source))
                 return Tokenizer(name, loaded.backend, source.listing, loaded.commit)
             return Tokenizer(name, _from_object(tokenizer))
@@ -112,9 +113,19 @@ def distinct(tokenizers: Sequence[TokenizerLike]) -> dict[str, TokenizerLike]:
 
 
 def load_all(tokenizers: Sequence[TokenizerLike]) -> list[Tokenizer | Failure]:
-    named = distinct(tokenizers)
-    with ThreadPoolExecutor(4) as pool:
-        return list(pool.map(try_load, named.values(), named))
+    turns = threading.Semaphore(_LOADS_AT_ONCE)
+
+    def load_in_turn(tokenizer: TokenizerLike, name: str) -> Tokenizer | Failure:
+        with turns:
+            return try_load(tokenizer, name)
+
+    loading = [in_background(partial(load_in_turn, one, name)) for name, one in distinct(tokenizers).items()]
+    return [future.result() for future in loading]
+
+
+def unload_deleted() -> None:
+    """End the child processes of the visitors' tokenizers whose files are gone."""
+    _shared().drop(lambda loaded: loaded.needs is not None and not loaded.needs.exists())
 
 
 def _from_object(tokenizer: Any) -> Backend:

@@ -67,11 +67,11 @@ class _Repo:
         names = list(self._present([*(name for name in beside if name != main), *([main] if main else [])]))
         if not names:
             raise TokenizerError("The repo holds no tokenizer files. Give the model that it was built on.")
-        self.cache.make_room(sum(self._sizes[name] or 0 for name in names))
         options: dict[str, Any] = {"revision": self.revision, "token": self.token, "cache_dir": self.cache.root}
-        folder, *others = {
-            Path(hf.hf_hub_download(self.id, name, **options)).parents[name.count("/")] for name in names
-        }
+        with self.cache.room_for(sum(self._sizes[name] or 0 for name in names)):
+            folder, *others = {
+                Path(hf.hf_hub_download(self.id, name, **options)).parents[name.count("/")] for name in names
+            }
         if others:
             raise TokenizerError("The repo changed during the download. Try again in a minute.")
         self.cache.note_absent(folder.name, [name for name, size in self._sizes.items() if size is None])
@@ -107,8 +107,7 @@ class _Repo:
             with get_session().stream("GET", url, follow_redirects=True, **options) as response:
                 hf_raise_for_status(response)
                 read_metadata(io.BufferedReader(_Recorded(response.iter_bytes(8192), header)).read)
-            self.cache.make_room(header.tell())
-            with files.staged(folder / name) as draft:
+            with self.cache.room_for(header.tell()), files.staged(folder / name) as draft:
                 draft.write_bytes(header.getvalue())
         return folder
 

@@ -2,7 +2,8 @@
 
 import shutil
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -24,10 +25,15 @@ class Snapshot(NamedTuple):
 
 class RepoCache:
     def __init__(self, source: Source) -> None:
-        """Strangers have a cache of their own, which never holds a file that took the host's login."""
+        """Strangers have caches of their own, which never hold a file that took the host's login.
+
+        There is one for each repo. The Hub's library keeps Xet files outside the repo's folder, so only a whole
+        cache can be measured and deleted without knowing its layout.
+        """
         self._source, self._revision = source, source.revision or "main"
-        self.root = config.cache_folder() / "visitors-hub" if source.stranger else Path(constants.HF_HUB_CACHE)
-        self._repo = self.root / f"models--{source.location.replace('/', '--')}"
+        name = source.location.replace("/", "--")
+        self.root = config.cache_folder() / "visitors-hub" / name if source.stranger else Path(constants.HF_HUB_CACHE)
+        self._repo = self.root / f"models--{name}"
         # Not in the Hub's cache, where other programs would take a GGUF header for the whole model.
         header_root = self.root if source.stranger else config.cache_folder() / "gguf"
         self.headers = header_root / self._repo.name / "headers" / self._revision.replace("/", "--")
@@ -59,18 +65,26 @@ class RepoCache:
         headers = [path for path in self.headers.glob("*") if not wanted or (path / wanted).is_file()]
         return Snapshot(max(headers, key=lambda path: path.stat().st_mtime)) if headers else None
 
-    def make_room(self, needed: int) -> None:
-        """Delete the repos that strangers asked for longest ago, until `needed` more bytes fit in their share."""
+    @contextmanager
+    def room_for(self, needed: int) -> Iterator[None]:
+        """Keep strangers' files within their share of the disk, around a download of `needed` bytes."""
         if not self._source.stranger:
+            yield
             return
         config.HUB_DISK_MB.check(needed / config.MEGABYTE, "The size of its files", "Choose a smaller tokenizer.")
+        self._evict(needed)
+        try:
+            yield
+        finally:
+            self._evict(0)  # Downloads that ran at the same time were each promised the same free space.
+
+    def _evict(self, needed: int) -> None:
+        """Delete the repos that were asked for longest ago, until `needed` more bytes fit."""
         room = config.HUB_DISK_MB.value * config.MEGABYTE - needed
-        with _room_lock:
-            self._repo.mkdir(parents=True, exist_ok=True)
-            self._repo.touch()
-            for repo in sorted(self.root.glob("models--*"), key=lambda repo: repo.stat().st_mtime, reverse=True):
-                with suppress(FileNotFoundError):  # Another download may be moving its files.
-                    room -= files.size_of(repo)
+        with _room_lock, suppress(FileNotFoundError):  # A job's process may be evicting too.
+            self.root.mkdir(parents=True, exist_ok=True)
+            self.root.touch()
+            for cache in sorted(self.root.parent.iterdir(), key=lambda cache: cache.stat().st_mtime, reverse=True):
+                room -= files.size_of(cache)
                 if room < 0:
-                    shutil.rmtree(repo, ignore_errors=True)
-                    shutil.rmtree(self.root / ".locks" / repo.name, ignore_errors=True)
+                    shutil.rmtree(cache, ignore_errors=True)
