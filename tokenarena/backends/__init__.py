@@ -15,6 +15,7 @@ _APPLICABLE = {
     "ranks": {"pattern"},
     "gguf": {"pattern"},
 }
+_PAIR: dict[Format, str] = {"vocab.json": "vocab.json", "merges": "merges.txt"}  # with their usual names
 # The classes that use a bare vocabulary file as it is. Any other may shift ids or change the text first.
 _PLAIN_FAMILIES = {
     "sentencepiece": {"llama", "mistral", "gemma", "t5", "mt5"},
@@ -41,6 +42,19 @@ def open_path(path: Path, options: dict[str, str]) -> Backend:
         from tokenarena.backends import transformers_class
 
         return transformers_class.load(path, companions)
+
+
+def files_read(path: Path, options: dict[str, str]) -> list[Path]:
+    """The files that may make up the tokenizer at this path: its vocabulary and those beside it."""
+    named = path / options.get("file", "") if path.is_dir() else path
+    if named.is_dir():
+        vocabularies = [_file_in(named, None), *(file for _, file in _by_format(named))]
+        return [*filter(None, vocabularies), *(named / name for name in (*COMPANION_FILES, *CLASS_FILES))]
+    halves: list[Path] = []
+    with suppress(TokenArenaError):
+        if (found := sniff(named)) in _PAIR:
+            halves = [_partner(named, half) for half in _PAIR if half != found]
+    return [named, *halves, *map(named.with_name, COMPANION_FILES)]
 
 
 def _needs_its_class(found: Format, companions: Companions) -> bool:
@@ -80,7 +94,8 @@ def _by_format(folder: Path) -> list[tuple[Format, Path]]:
     return found
 
 
-def _partner(path: Path, wanted: Format, usual_name: str) -> Path:
+def _partner(path: Path, wanted: Format) -> Path:
+    usual_name = _PAIR[wanted]
     if path.with_name(usual_name).is_file():
         return path.with_name(usual_name)
     partners = [file for found, file in _by_format(path.parent) if found == wanted]
@@ -92,7 +107,7 @@ def _partner(path: Path, wanted: Format, usual_name: str) -> Path:
 def _open_file(path: Path, options: dict[str, str], companions: Companions | None = None) -> Backend:
     found = sniff(path)
     if found == "merges":
-        path, found = _partner(path, "vocab.json", "vocab.json"), "vocab.json"
+        path, found = _partner(path, "vocab.json"), "vocab.json"
     if unused := options.keys() - _APPLICABLE.get(found, set()) - {"file"}:
         raise TokenizerError(f"The setting {min(unused)!r} does not apply to a {found} file. Remove it.")
     if found == "gguf":
@@ -115,7 +130,7 @@ def _open_file(path: Path, options: dict[str, str], companions: Companions | Non
     if found == "vocab.json":
         from tokenarena.backends import vocab_merges
 
-        return vocab_merges.load(source, read_source(_partner(path, "merges", "merges.txt")), companions, options)
+        return vocab_merges.load(source, read_source(_partner(path, "merges")), companions, options)
     return _open_json(found, source, companions)
 
 

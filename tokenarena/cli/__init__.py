@@ -1,6 +1,5 @@
 """The command line. Each command is a function in a file of its own."""
 
-import io
 import sys
 
 import typer
@@ -20,10 +19,15 @@ from tokenarena.cli import (
     probe,
     serve,
     show,
+    streams,
     train,
 )
 from tokenarena.cli.common import warn
-from tokenarena.errors import TokenArenaError
+from tokenarena.cli.output_check import with_output_check
+from tokenarena.errors import TokenArenaError, report_bug
+
+# 1 is `diff`'s alone. The last two are what a shell shows for a program ended by Ctrl-C and by a closed pipe.
+_BAD_INPUT, _OUR_BUG, _INTERRUPTED, _READER_LEFT = 2, 70, 130, 141
 
 commands = typer.Typer(
     help="Find out which tokenizer suits your text, why, and how to improve it.",
@@ -33,28 +37,46 @@ commands = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 commands.command()(serve.serve)
-commands.command("list")(listing.listing)
+commands.command("list")(with_output_check(listing.listing))
 for command in (
     *(compare.compare, inspect.inspect, decode.decode, bench.bench, leaderboard.leaderboard, show.show),
-    *(explain.explain, probe.probe, diff.diff, audit.audit, train.train, extend.extend),
+    *(explain.explain, probe.probe, diff.diff, audit.audit),
 ):
-    commands.command()(command)
+    commands.command()(with_output_check(command))
+# Their -o is a tokenizer, and never replaces anything.
+commands.command()(train.train)
+commands.command()(extend.extend)
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+    streams.install()
+    try:
+        status = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except TokenArenaError as error:
+        status = _fail(str(error))
+    except typer.TyperException as error:
+        status = _fail(f"{error.format_message()} See `tokenarena --help`.")
+    except streams.OutputError as error:
+        status = (
+            _READER_LEFT if error.reader_left else _fail(f"Cannot write the output: {error}. Choose another place.")
+        )
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    except Exception as error:
+        status = _fail(report_bug(error), _OUR_BUG)
+    sys.exit(status)
+
+
+def _run(arguments: list[str]) -> int | None:
     if arguments == ["--version"]:
         print(config.VERSION)
-        return
+        return 0
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments.insert(0, "serve")
-    try:
-        sys.exit(commands(arguments, "tokenarena", standalone_mode=False))
-    except TokenArenaError as error:
-        warn(f"Error: {error}")
-        sys.exit(2)
-    except typer.TyperException as error:
-        warn(f"Error: {error.format_message()} See `tokenarena --help`.")
-        sys.exit(2)
+    return commands(arguments, "tokenarena", standalone_mode=False)
+
+
+def _fail(message: str, status: int = _BAD_INPUT) -> int:
+    warn(f"Error: {message}")
+    return status

@@ -10,7 +10,7 @@ from tokenarena.export import documents, terminal
 from tokenarena.export.saved import as_json, load
 from tokenarena.ui_components.page import standalone
 
-__all__ = ["SUFFIXES", "load", "render", "save"]
+__all__ = ["SUFFIXES", "check_destination", "load", "render", "save"]
 
 _RENDERERS: dict[str, Callable[[Presentable], str]] = {
     "table": terminal.as_text,
@@ -21,6 +21,27 @@ _RENDERERS: dict[str, Callable[[Presentable], str]] = {
     "html": standalone,
 }
 SUFFIXES = {"table": ".txt", "csv": ".csv", "json": ".json", "markdown": ".md", "latex": ".tex", "html": ".html"}
+# Programs that open these endings would call a text file damaged.
+_UNWRITABLE = (
+    *(
+        ".xlsx",
+        ".xlsm",
+        ".xlsb",
+        ".xls",
+        ".ods",
+        ".numbers",
+        ".docx",
+        ".doc",
+        ".odt",
+        ".rtf",
+        ".pages",
+        ".pptx",
+        ".ppt",
+    ),
+    *(".odp", ".pdf", ".epub", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".tif", ".tiff", ".bmp", ".svg", ".eps"),
+    *(".parquet", ".feather", ".arrow", ".pkl", ".pickle", ".npy", ".npz", ".h5", ".sqlite", ".db"),
+    *(".zip", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".tar"),
+)
 
 
 def render(result: Presentable, format: str = "table") -> str:
@@ -32,5 +53,15 @@ def render(result: Presentable, format: str = "table") -> str:
 
 def save(result: Presentable, path: str | Path, format: str | None = None) -> None:
     """Write a result atomically. Without a format, the file's ending decides, and an unknown ending means a table."""
-    by_suffix = {suffix: name for name, suffix in SUFFIXES.items()}
-    files.write_text(Path(path), render(result, format or by_suffix.get(Path(path).suffix.lower(), "table")))
+    target, by_suffix = Path(path), {suffix: name for name, suffix in SUFFIXES.items()}
+    check_destination(target)
+    files.write_text(target, render(result, format or by_suffix.get(target.suffix.lower(), "table")))
+
+
+def check_destination(path: Path) -> None:
+    if path.suffix.lower() in _UNWRITABLE:
+        raise TokenArenaError(
+            f"Cannot write {path.suffix} files. End the name in .csv for a spreadsheet, .html for a document, "
+            "or .json, .md, .tex or .txt."
+        )
+    files.check_writable(path)

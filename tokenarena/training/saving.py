@@ -34,9 +34,7 @@ def check_free(path: Path) -> None:
     """Called before training too, so that no long run ends with nowhere to go."""
     if os.path.lexists(path):
         raise TokenArenaError(f"{path} exists already. Choose another output, or delete that one.")
-    parent = next(filter(os.path.lexists, path.absolute().parents))
-    if not parent.is_dir() or not os.access(parent, os.W_OK):
-        raise TokenArenaError(f"Cannot write {path}: {parent} is not a folder that you may write to. Choose another.")
+    files.check_writable(path)
 
 
 def transformers_config(info: Info) -> dict[str, Any]:

@@ -1,0 +1,59 @@
+"""Refuses an -o that would fail or destroy an input, before the command starts its work."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from tokenarena import export
+from tokenarena.backends import files_read
+from tokenarena.corpus import flores
+from tokenarena.corpus.inputs import find_files
+from tokenarena.errors import TokenArenaError
+from tokenarena.tokenizer_manager.sources import Reference, resolve
+
+_STANDARD_INPUT = 0  # its descriptor
+
+
+def with_output_check(command: Callable[..., None]) -> Callable[..., None]:
+    """The inputs are the command's `corpora`, `tokenizer`, `tokenizers` and `other`, and every other Path."""
+
+    @wraps(command)
+    def checked(*, output: Path | None, **arguments: Any) -> None:
+        if output is not None:
+            export.check_destination(output)
+            if output.is_file() and _is_input(output, arguments):
+                raise TokenArenaError(f"{output} is also an input, and would be overwritten. Give -o another name.")
+        command(output=output, **arguments)
+
+    return checked
+
+
+def _is_input(output: Path, arguments: dict[str, Any]) -> bool:
+    """Files are compared and not their names, so a link or another spelling of the path makes no difference."""
+    target = output.stat()
+    for source in _inputs(arguments):
+        with suppress(OSError):  # The command says what is wrong with an input.
+            if os.path.samestat(target, os.stat(source)):  # noqa: PTH116 (standard input has no path)
+                return True
+    return False
+
+
+def _inputs(arguments: dict[str, Any]) -> Iterator[Path | int]:
+    yield _STANDARD_INPUT
+    yield from (value for value in arguments.values() if isinstance(value, Path))
+    for corpus in arguments.get("corpora") or []:
+        if corpus == flores.NAME:
+            yield flores.archive_path()
+        if not corpus.startswith("hf://"):
+            with suppress(TokenArenaError):
+                found, _ = find_files(corpus, any_ending=arguments.get("parallel", False))
+                yield from (Path(file.location) for file in found)
+    names = [arguments.get("tokenizer"), arguments.get("other"), *(arguments.get("tokenizers") or [])]
+    for name in filter(None, names):
+        with suppress(TokenArenaError, OSError):
+            source = resolve(Reference(name))
+            if source.kind == "path":
+                yield from files_read(Path(source.location), dict(source.options))
