@@ -9,21 +9,19 @@ fails, a visitor gets another's result, or a bound is missed.
 
 import gzip
 import itertools
-import json
 import os
 import random
 import statistics
 import sys
 import tempfile
 import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx2
 import psutil
 
 from tests import serving
+from tests.visitor import Visitor, as_file
 from tokenarena import tokenizer_manager
 from tokenarena.analysis.tally import digest
 from tokenarena.corpus import Documents
@@ -32,30 +30,10 @@ VISITORS, MOST_SLOWDOWN, CACHE_MB = 20, 20, 800
 BAD_FILES = [b"", b"version https://git-lfs.github.com/spec/v1", b'{"model": {"vocab": [', gzip.compress(bytes(10**7))]
 
 
-class Visitor:
-    """Sends what the browser would: the page's default values, with some replaced by their element's id."""
-
+class BusyVisitor(Visitor):
     def __init__(self, url: str, pause: float, seed: int) -> None:
+        super().__init__(url)
         self.pause, self.chance = pause, random.Random(seed)
-        self.http, self.session = httpx2.Client(base_url=url, timeout=300), uuid.uuid4().hex
-        config = self.http.get("/config").json()
-        self.components = {one["id"]: one["props"] for one in config["components"]}
-        self.listeners = config["dependencies"]
-
-    def call(self, view: str, values: dict[str, object]) -> str:
-        def is_view(component: int) -> bool:
-            return self.components[component].get("elem_id") == view
-
-        listener = next(one for one in self.listeners if any(map(is_view, one["outputs"])))
-        inputs = [self.components[component] for component in listener["inputs"]]
-        data = [values.get(props.get("elem_id"), props.get("value")) for props in inputs]
-        request = {"data": data, "fn_index": listener["id"], "session_hash": self.session}
-        self.http.post("/gradio_api/queue/join", json=request).raise_for_status()
-        with self.http.stream("GET", "/gradio_api/queue/data", params={"session_hash": self.session}) as events:
-            messages = (json.loads(line[5:]) for line in events.iter_lines() if line.startswith("data:"))
-            done = next(message for message in messages if message["msg"] == "process_completed")
-        assert done["success"], done
-        return done["output"]["data"][list(map(is_view, listener["outputs"])).index(True)]
 
     def compare_until(self, deadline: float, texts: list[str]) -> list[float]:
         times = []
@@ -71,7 +49,7 @@ class Visitor:
         runs = 0
         while time.monotonic() < deadline:
             runs += 1
-            assert 'class="verdict"' in self.call("train", {"train-text": text, "train-name": f"run {runs}"})
+            assert 'class="verdict"' in self.run("train", {"train-text": text, "train-name": f"run {runs}"})
         return runs
 
     def upload_until(self, deadline: float) -> int:
@@ -79,8 +57,7 @@ class Visitor:
         while time.monotonic() < deadline:
             uploads += 1
             content = BAD_FILES[uploads % len(BAD_FILES)]
-            (path,) = self.http.post("/gradio_api/upload", files={"files": ("tokenizer.json", content)}).json()
-            file = {"path": path, "meta": {"_type": "gradio.FileData"}}
+            file = as_file(self.upload("tokenizer.json", content))
             assert 'class="error"' in self.call("upload-status", {"upload-tokenizer": [file]})
         return uploads
 
@@ -93,9 +70,9 @@ def crowd(lines: list[str], seconds: float, pause: float) -> bool:
     whole = " ".join(lines).encode()
     texts = [whole[start : start + 1000].decode(errors="ignore") for start in range(0, 1000 * 50 * VISITORS, 1000)]
     with serving.serve(env={"TOKENARENA_PUBLIC": "1"}) as server, ThreadPoolExecutor(VISITORS + 2) as pool:
-        trainer, uploader, *visitors = (Visitor(server.url, pause, seed) for seed in range(VISITORS + 2))
+        trainer, uploader, *visitors = (BusyVisitor(server.url, pause, seed) for seed in range(VISITORS + 2))
         visitors[0].call("comparison", {})
-        alone = statistics.median(Visitor(server.url, 0, 0).compare_until(time.monotonic() + 10, texts))
+        alone = statistics.median(BusyVisitor(server.url, 0, 0).compare_until(time.monotonic() + 10, texts))
         deadline = time.monotonic() + seconds
         trained = pool.submit(trainer.train_until, deadline, "\n".join(lines)[:50_000])
         uploaded = pool.submit(uploader.upload_until, deadline)

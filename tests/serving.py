@@ -9,9 +9,10 @@ import tempfile
 import time
 import urllib.error
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parent.parent
@@ -26,24 +27,45 @@ def free_port():
 
 
 class Server:
-    def __init__(self, url, process, log):
-        self.url, self.process, self._log = url, process, log
+    def __init__(self, port, process, scratch):
+        self.url, self.port, self.process, self.scratch = f"http://127.0.0.1:{port}", port, process, scratch
 
     def log(self):
-        return self._log.read_text()
+        return (self.scratch / "log").read_text()
+
+    def files_holding(self, content):
+        return [file for file in self.scratch.rglob("*") if file.is_file() and content in file.read_bytes()]
+
+    def job_processes(self):
+        found = []
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.Error):
+                found += [child] if "loky.backend.popen_loky_posix" in child.cmdline() else []
+        return found
+
+    @contextmanager
+    def holding_children(self):
+        """Jobs that start in the block stay at their start until it ends. Gives a function: is one waiting yet?"""
+        hold, waiting = self.scratch / "hold", self.scratch / "hold.waiting"
+        waiting.unlink(missing_ok=True)
+        hold.touch()
+        try:
+            yield waiting.exists
+        finally:
+            hold.unlink()
 
 
 @contextmanager
-def serve(command=(sys.executable, "app.py"), env=None, cwd=ROOT):
+def serve(command=(sys.executable, "app.py"), env=None, cwd=ROOT, port=None):
     """Run the app until the block ends, with data and upload folders of its own unless `env` names them."""
-    port = free_port()
+    port = port or free_port()
     with tempfile.TemporaryDirectory() as scratch:
-        log = Path(scratch) / "log"
         own = {"TOKENARENA_DATA": f"{scratch}/data", "GRADIO_TEMP_DIR": f"{scratch}/uploads", "TMPDIR": scratch}
-        environment = {**os.environ, **own, "GRADIO_SERVER_PORT": str(port), **(env or {})}
-        with log.open("w") as file:
-            process = subprocess.Popen(list(map(str, command)), cwd=cwd, env=environment, stdout=file, stderr=file)
-        server = Server(f"http://127.0.0.1:{port}", process, log)
+        held = {"PYTHONPATH": str(ROOT / "tests/held_children"), "HOLD_CHILDREN": f"{scratch}/hold"}
+        environment = {**os.environ, **own, **held, "GRADIO_SERVER_PORT": str(port), **(env or {})}
+        with Path(scratch, "log").open("w") as log:
+            process = subprocess.Popen(list(map(str, command)), cwd=cwd, env=environment, stdout=log, stderr=log)
+        server = Server(port, process, Path(scratch))
         try:
             _wait_for(server)
             yield server
@@ -71,6 +93,18 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
         yield browser
         browser.close()
+
+
+@contextmanager
+def without_third_party_cookies(browser, profile, *, partitioned):
+    """A browser with that setting on. A frame then has storage of its own for each site around it, or none."""
+    (profile / "Default").mkdir()
+    (profile / "Default/Preferences").write_text('{"profile": {"cookie_controls_mode": 1}}')
+    features = f"--disable-features={'' if partitioned else 'ThirdPartyStoragePartitioning'}"
+    with browser.browser_type.launch_persistent_context(
+        profile, executable_path=CHROMIUM, args=[*_QUIET, features]
+    ) as context:
+        yield context
 
 
 def open_page(browser, url, **options):

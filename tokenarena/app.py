@@ -1,8 +1,12 @@
 """Builds and launches the web app: theme, assets and limits."""
 
-import ipaddress
 import os
+import secrets
+import signal
+import tempfile
 import threading
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -12,10 +16,24 @@ from starlette.routing import Route
 
 from tokenarena import catalogue, config, tokenizer_manager
 from tokenarena.errors import TokenArenaError, first_line
-from tokenarena.tabs import benchmark, compare, diff, endpoints, header, inspect, leaderboard, train, vocabulary
+from tokenarena.hosting.blocks import DiscreetBlocks
+from tokenarena.hosting.guard import RequestGuard
+from tokenarena.hosting.hosts import HostGuard, is_loopback
+from tokenarena.hosting.routes import workspace_routes
+from tokenarena.hosting.workspaces import Workspaces
+from tokenarena.tabs import (
+    benchmark,
+    browser_state,
+    compare,
+    diff,
+    endpoints,
+    header,
+    inspect,
+    leaderboard,
+    train,
+    vocabulary,
+)
 from tokenarena.tabs.common import Shared
-from tokenarena.tabs.gate import Gate
-from tokenarena.tabs.visitors import Visitors
 from tokenarena.ui_components import page
 
 _TABS = {
@@ -28,20 +46,31 @@ _TABS = {
     "Train": train,
 }
 _MASTHEAD = '<header class="masthead"><h1>Tokenizer Arena</h1><p>Which tokenizer suits your text, and why.</p></header>'
-_CLEAN_UP_SECONDS = 600
+# Each script may use those before it.
+_SCRIPTS = (
+    "notices",
+    "storage",
+    "connection",
+    "controls",
+    "links",
+    "tokens",
+    "tips",
+    "charts",
+    "views",
+    "app",
+    "workspace",
+)
 
 
 def build() -> gr.Blocks:
-    if (
-        not _is_loopback(os.environ.get("GRADIO_SERVER_NAME", "127.0.0.1"))
-        or os.environ.get("GRADIO_SHARE", "").lower() == "true"
-    ):
+    if not is_loopback(os.environ.get("GRADIO_SERVER_NAME", "127.0.0.1")) or _wants_tunnel():
         config.turn_public()
     # Gradio would otherwise rebuild a table of all past requests after each one, for a page that is turned off.
     os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", "1000000")
-    shared = Shared(Visitors())
-    clean_up = (_CLEAN_UP_SECONDS, config.VISITOR_SECONDS.value)
-    with gr.Blocks(title="Tokenizer Arena", analytics_enabled=False, delete_cache=clean_up, fill_width=True) as demo:
+    workspaces = Workspaces(_temporary_folder())
+    os.environ["GRADIO_TEMP_DIR"] = str(workspaces.folder)  # Gradio takes an event's files from nowhere else.
+    shared = Shared(workspaces)
+    with DiscreetBlocks(title="Tokenizer Arena", analytics_enabled=False, fill_width=True) as demo:
         gr.HTML(_MASTHEAD, apply_default_css=False, elem_id="masthead")
         header.build(shared)
         with gr.Tabs(elem_id="tabs") as shared.tabs:
@@ -49,43 +78,64 @@ def build() -> gr.Blocks:
                 with gr.Tab(label, id=label.lower(), elem_id=f"tab-{label.lower()}"):
                     tab.build(shared)
         endpoints.build(shared)
-        demo.load(
-            None,
-            [shared.text, shared.picker],
-            [shared.text, shared.picker],
-            js="(text, names) => arenaRestore(text, names)",
-        )
-        shared.wire(demo)
-    demo.visitors = shared.visitors
+        browser_state.build(shared, demo)
+    demo.workspaces = workspaces
     return demo.queue(max_size=config.QUEUE.value, api_open=False)
 
 
 def launch(
     demo: gr.Blocks | None = None, *, host: str | None = None, port: int | None = None, public: bool = False
 ) -> None:
-    """Serve until interrupted. Listening beyond loopback turns public mode on."""
-    if public or (host is not None and not _is_loopback(host)):
+    """Serve until interrupted or terminated, then delete the visitors' files.
+
+    Listening beyond loopback turns public mode on.
+    """
+    if public or (host is not None and not is_loopback(host)):
         config.turn_public()
     demo = demo or build()
+    _end_like_ctrl_c()
+    try:
+        _listen(demo, host, port)
+        # Not before the launch: loading holds the interpreter long enough to fail Gradio's check of its own server.
+        threading.Thread(target=tokenizer_manager.load_all, args=(catalogue.DEFAULT_SET,), daemon=True).start()
+        demo.block_thread()
+    finally:
+        demo.workspaces.close()
+
+
+def _listen(demo: gr.Blocks, host: str | None, port: int | None) -> None:
     try:
         demo.launch(
-            server_name=host, server_port=port, auth=_login(), prevent_thread_lock=True, **_options(demo.visitors)
+            server_name=host, server_port=port, auth=_login(), prevent_thread_lock=True, **_options(demo.workspaces)
         )
     except OSError as error:
         raise TokenArenaError(f"Cannot listen there ({first_line(error)[:60]}). Choose another --port.") from error
-    # Not before the launch: loading holds the interpreter long enough to fail Gradio's check of its own server.
-    threading.Thread(target=tokenizer_manager.load_all, args=(catalogue.DEFAULT_SET,), daemon=True).start()
-    try:
-        demo.block_thread()
-    finally:
-        demo.visitors.stop()
 
 
-def _options(visitors: Visitors) -> dict[str, Any]:
+def _end_like_ctrl_c() -> None:
+    """A service manager sends SIGTERM, and a closing terminal SIGHUP. A signal that `nohup` ignores stays ignored."""
+    if threading.current_thread() is threading.main_thread():
+        for number in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)):
+            if signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, signal.default_int_handler)
+
+
+def _wants_tunnel() -> bool:
+    return os.environ.get("GRADIO_SHARE", "").lower() == "true"
+
+
+@cache
+def _temporary_folder() -> Path:
+    """As it was before the first `build` pointed Gradio elsewhere."""
+    return Path(os.environ.get("GRADIO_TEMP_DIR") or tempfile.gettempdir())
+
+
+def _options(workspaces: Workspaces) -> dict[str, Any]:
     plotly = Route(
         "/arena/plotly.js",
         lambda request: FileResponse(page.plotly_script(), headers={"Cache-Control": "max-age=86400"}),
     )
+    launch = secrets.token_hex(8)
     fonts = ["system-ui", "Segoe UI", "Noto Sans", "Noto Sans Arabic", "Noto Sans Devanagari", "sans-serif"]
     theme = gr.themes.Default(
         primary_hue="indigo", neutral_hue="slate", font=fonts, font_mono=["ui-monospace", "monospace"]
@@ -97,25 +147,27 @@ def _options(visitors: Visitors) -> dict[str, Any]:
             block_info_text_color_dark="*neutral_300",
         ),
         # Gradio would rewrite the rules if they were given as `css`. Nested in :root, they outrank its resets.
-        "head": f"<style>:root {{{page.styles()}}}</style>" + page.script("tokens", "tips", "charts", "app"),
+        "head": f'<style>:root {{{page.styles()}}}</style><script>window.arenaLaunch = "{launch}"</script>'
+        + page.script(*_SCRIPTS),
         "favicon_path": page.ASSETS / "icon.svg",
         "footer_links": ["api", "settings"],
+        # Left unset, Gradio opens a public tunnel on Kaggle, SageMaker and Colab.
+        "share": _wants_tunnel() and config.is_public(),
+        # Each of these would serve requests that the guards never see.
         "ssr_mode": False,
+        "mcp_server": False,
+        "num_workers": 0,
         "run_history": False,
         "enable_monitoring": False,
         "max_file_size": config.UPLOAD_MB.value * config.MEGABYTE,
-        "state_session_capacity": 2_000,
-        "app_kwargs": {"routes": [plotly], "middleware": [Middleware(Gate, visitors=visitors)]},
+        "state_session_capacity": 200,  # Sessions hold nothing that a page would miss.
+        "app_kwargs": {
+            "routes": [plotly, *workspace_routes(workspaces)],
+            "middleware": [Middleware(HostGuard), Middleware(RequestGuard, workspaces=workspaces, launch=launch)],
+        },
     }
 
 
 def _login() -> tuple[str, str] | None:
     password = os.environ.get("TOKENARENA_PASSWORD")
     return (os.environ.get("TOKENARENA_USER", "arena"), password) if password else None
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"

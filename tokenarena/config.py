@@ -11,6 +11,7 @@ from tokenarena.errors import TokenArenaError
 VERSION = "0.1.0"
 DEFAULT_LOSS_LIMIT = 0.02
 MEGABYTE = 1_000_000
+ALLOWED_HOSTS = "TOKENARENA_ALLOWED_HOSTS"
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,12 @@ CHILD_SECONDS = Limit("TOKENARENA_CHILD_SECONDS", 15, 15, "seconds")
 JOBS = Limit("TOKENARENA_JOBS", 4, 2, "jobs at a time")
 JOB_MB = Limit("TOKENARENA_JOB_MB", 1_000_000, 4_000, "MB")
 JOB_SECONDS = Limit("TOKENARENA_JOB_SECONDS", 604_800, 600, "seconds")
+UNWATCHED_SECONDS = Limit("TOKENARENA_UNWATCHED_SECONDS", 3_600, 180, "seconds")
 QUEUE = Limit("TOKENARENA_QUEUE", 1_000, 100, "waiting requests")
 VISITOR_MB = Limit("TOKENARENA_VISITOR_MB", 100_000, 120, "MB")
 VISITOR_SECONDS = Limit("TOKENARENA_VISITOR_SECONDS", 604_800, 3_600, "seconds")
 UPLOAD_DISK_MB = Limit("TOKENARENA_UPLOAD_DISK_MB", 1_000_000, 5_000, "MB")
+RESULTS_MB = Limit("TOKENARENA_RESULTS_MB", 4_000, 1_000, "MB")
 HUB_DISK_MB = Limit("TOKENARENA_HUB_DISK_MB", 1_000, 1_000, "MB")
 
 
@@ -70,6 +73,12 @@ def is_public() -> bool:
 
 def turn_public() -> None:
     os.environ["TOKENARENA_PUBLIC"] = "1"
+
+
+def allowed_hosts() -> set[str]:
+    """The hosts, such as `box.lan` or `localhost:3000`, that local mode trusts beside its own. An address will do."""
+    typed = os.environ.get(ALLOWED_HOSTS, "").lower().replace(",", " ").split()
+    return {host.rpartition("://")[2].rstrip("/") for host in typed}
 
 
 def data_folder() -> Path:

@@ -1,6 +1,5 @@
 """Long work in a child process, where it can be stopped at once and cannot starve the server."""
 
-import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -8,10 +7,11 @@ from typing import Any
 from loky.backend import get_context
 
 from tokenarena import config
-from tokenarena.errors import TokenArenaError
+from tokenarena.errors import TokenArenaError, report_bug
 from tokenarena.processes import restrict
 
 _NICENESS = 15
+_CRASHED = "The run crashed or ran out of memory. Try a smaller file."
 
 
 class Job:
@@ -24,13 +24,12 @@ class Job:
         self._process.start()
         sender.close()
         self._deadline = time.monotonic() + config.JOB_SECONDS.value
-        self._stopped = threading.Event()
         self.doing: str = "Starting"
         self.fraction: float | None = None
         self.result: Any = None
 
     def wait(self, seconds: float) -> bool:
-        """Whether the result has come. A job that failed or was stopped raises TokenArenaError."""
+        """Whether the result has come. A job that failed raises TokenArenaError."""
         until = time.monotonic() + seconds
         try:
             while (left := until - time.monotonic()) > 0 and self._messages.poll(left):
@@ -42,19 +41,14 @@ class Job:
                     return True
                 self.doing, self.fraction = content
         except (EOFError, OSError):
-            if self._stopped.is_set():
-                raise TokenArenaError("Stopped. Nothing was changed; start again when you like.") from None
-            raise TokenArenaError("The run crashed or ran out of memory. Try a smaller corpus.") from None
+            raise TokenArenaError(_CRASHED) from None
         if time.monotonic() > self._deadline:
             raise config.JOB_SECONDS.exceeded("The run", "Try a smaller corpus.")
         return False
 
-    def stop(self) -> None:
-        self._stopped.set()
-        self._process.terminate()
-
     def close(self) -> None:
-        self.stop()
+        """End the process, whether or not it is done."""
+        self._process.terminate()
         self._process.join()
         self._messages.close()
 
@@ -65,5 +59,9 @@ def _run(work: Callable[..., Any], sender: Any, megabytes: int) -> None:
         sender.send(("result", work(progress=lambda doing, fraction: sender.send(("progress", doing, fraction)))))
     except TokenArenaError as error:
         sender.send(("error", str(error)))
+    except MemoryError:
+        sender.send(("error", _CRASHED))
     except KeyboardInterrupt:
         pass
+    except BaseException as error:  # A Rust panic is no Exception.
+        sender.send(("error", report_bug(error)))

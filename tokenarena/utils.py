@@ -164,3 +164,18 @@ def letter_script(char: str) -> str | None:
         return None
     found = _SCRIPT.match(char)
     return str(found.lastgroup).replace("_", " ") if found else "Other"
+
+
+def duration(seconds: int) -> str:
+    """A time in the largest unit that divides it.
+
+    >>> duration(3600), duration(180), duration(90)
+    ('1 hour', '3 minutes', '90 seconds')
+    """
+    units = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
+    unit = next(unit for unit, length in units.items() if seconds % length == 0)
+    return plural(seconds // units[unit], unit)
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

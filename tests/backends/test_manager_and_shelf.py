@@ -113,10 +113,15 @@ def upload(tmp_path_factory):
     return arrive
 
 
+@pytest.fixture
+def new_shelf(tmp_path_factory):
+    return lambda: Shelf(tmp_path_factory.mktemp("shelf"))
+
+
 @pytest.mark.parametrize("public", ["0", "1"])
-def test_an_upload_belongs_to_its_visitor(public, upload, monkeypatch):
+def test_an_upload_belongs_to_its_visitor(public, upload, new_shelf, monkeypatch):
     monkeypatch.setenv("TOKENARENA_PUBLIC", public)
-    one, other, third = Shelf(), Shelf(), Shelf()
+    one, other, third = new_shelf(), new_shelf(), new_shelf()
     assert one.add_tokenizer(upload({"mine.json": tiny_json()})) == "mine.json"
     assert other.add_tokenizer(upload({"mine.json": tiny_json({"ab": 7})})) == "mine.json"
     assert (ids(one.reference("mine.json")), ids(other.reference("mine.json"))) == ([4], [7])
@@ -124,8 +129,8 @@ def test_an_upload_belongs_to_its_visitor(public, upload, monkeypatch):
     assert "has this name" in reason(third.reference("mine.json"))
 
 
-def test_uploads_get_distinct_names_and_keep_their_settings(upload):
-    shelf, vocab = Shelf(), {"vocab.txt": "[PAD]\n[UNK]\n[CLS]\n[SEP]\nab\n"}
+def test_uploads_get_distinct_names_and_keep_their_settings(upload, new_shelf):
+    shelf, vocab = new_shelf(), {"vocab.txt": "[PAD]\n[UNK]\n[CLS]\n[SEP]\nab\n"}
     names = [shelf.add_tokenizer(upload(vocab)), shelf.add_tokenizer(upload(vocab), "lowercase=false")]
     assert names == shelf.names() == ["vocab.txt", "vocab.txt (2)"]
     typed = [*names, "vocab.txt?lowercase=false"]
@@ -133,32 +138,33 @@ def test_uploads_get_distinct_names_and_keep_their_settings(upload):
     assert shelf.add_tokenizer(upload({"bytes": tiny_json()})) == "bytes (2)"
 
 
-def test_a_renamed_pair_is_uploaded_together(upload):
-    shelf = Shelf()
+def test_a_renamed_pair_is_uploaded_together(upload, new_shelf):
+    shelf = new_shelf()
     name = shelf.add_tokenizer(upload({"encoder.json": gpt2_file("vocab.json"), "vocab.bpe": gpt2_file("merges.txt")}))
     assert ids(shelf.reference(name), "Hello world") == [15496, 995]
 
 
-def test_a_refused_upload_leaves_nothing(upload, monkeypatch):
-    monkeypatch.setenv("TOKENARENA_VISITOR_MB", "1")
-    shelf = Shelf()
-    for files, expected in [({"a.json": b""}, "empty"), ({"b": bytes(2 * 10**6)}, "over the limit"), ({}, "No file")]:
+def test_a_refused_upload_leaves_nothing(upload, tmp_path):
+    shelf = Shelf(tmp_path)
+    for files, expected in [({"a.json": b""}, "empty"), ({}, "No file")]:
         arrived = upload(files)
         with pytest.raises(TokenArenaError, match=expected):
             shelf.add_tokenizer(arrived)
         assert not any(path.exists() for path in arrived)
-    assert shelf.names() == list(shelf.folder.iterdir()) == []
+    assert shelf.names() == list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize(("public", "seen_by_others"), [("0", ["mine"]), ("1", [])])
-def test_trained_tokenizers_are_kept_locally_and_private_in_public(public, seen_by_others, monkeypatch):
+def test_trained_tokenizers_are_kept_locally_and_private_in_public(
+    public, seen_by_others, new_shelf, tmp_path, monkeypatch
+):
     monkeypatch.setenv("TOKENARENA_PUBLIC", public)
-    shelf = Shelf()
-    folder_of(shelf.place_for_trained("mine"), {"tokenizer.json": tiny_json()})
+    shelf = new_shelf()
+    shelf.add_trained("mine", folder_of(tmp_path / "draft", {"tokenizer.json": tiny_json()}))
     assert ids(shelf.reference("mine")) == [4]
-    assert Shelf().names() == seen_by_others
+    assert new_shelf().names() == seen_by_others
     for name in ("MINE", "gpt-2", "../up", "", "a/b"):
         with pytest.raises(TokenArenaError, match="name"):
-            shelf.place_for_trained(name)
-    shelf.delete_trained("mine")
+            shelf.check_new_name(name)
+    shelf.delete("mine")
     assert "has this name" in reason(shelf.reference("mine"))

@@ -56,7 +56,7 @@ def test_no_typed_name_reaches_the_servers_files(tmp_path, monkeypatch):
     folder_of(stored_path("hosts-own"), {"tokenizer.json": tiny_json()})
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
-    shelf = Shelf()
+    shelf = Shelf(tmp_path / "shelf")
     for name in [str(tmp_path / "owner/name"), "owner/name", "./owner/name", "~/owner/name", "hosts-own"]:
         assert load(name).backend.info.vocab_size == 5
         assert reason(shelf.reference(name)) == reason(shelf.reference(name.replace("own", "nwo")))
@@ -155,11 +155,10 @@ def test_an_evicted_tokenizers_process_ends(tmp_path, monkeypatch):
     assert second.is_running()
 
 
-def test_a_visitors_process_and_files_go_with_the_shelf(tmp_path):
-    shelf = Shelf()
+def test_a_visitors_process_and_files_go_with_the_tokenizer(tmp_path):
+    shelf = Shelf(tmp_path / "shelf")
     name = shelf.add_tokenizer(list(folder_of(tmp_path, {"mine.json": tiny_json()}).iterdir()))
-    child, folder = child_of(shelf.reference(name)), shelf.folder
-    del shelf
-    assert not folder.exists()
-    load("bytes")
+    child = child_of(shelf.reference(name))
+    shelf.delete(name)
+    assert list((tmp_path / "shelf").iterdir()) == []
     assert_ends(child)

@@ -3,11 +3,11 @@
 import json
 
 from playwright.sync_api import expect
-from serving import open_tab, pick
+from serving import open_page, open_tab, pick
 from support import shared
 
 
-def test_upload_a_corpus_download_the_result_and_open_it_again(page, tmp_path):
+def test_upload_a_corpus_download_the_result_and_open_it_again(page, browser, server, tmp_path):
     (tmp_path / "reviews.csv").write_text("id;Text\r\n1;Hello world\r\n2;باب البيت\r\n3;a;b\r\n", encoding="utf-8-sig")
     open_tab(page, "Benchmark")
     page.get_by_role("button", name="Run benchmark").click()
@@ -22,13 +22,13 @@ def test_upload_a_corpus_download_the_result_and_open_it_again(page, tmp_path):
     results = json.loads((tmp_path / "saved.json").read_bytes())["results"]
     assert next(one["counts"]["tokens"] for one in results if one["tokenizer"] == "GPT-2") == 2 + 7
 
-    page.reload()
-    page.wait_for_selector("#comparison .verdict")
+    page = open_page(browser, server.url)
     open_tab(page, "Benchmark")
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Open saved results").click()
     chooser.value.set_files(tmp_path / "saved.json")
     expect(page.locator("#benchmark")).to_contain_text("Costliest words")
+    page.context.close()
 
 
 def test_the_leaderboard_opens_follows_the_languages_and_takes_a_newcomer(page):
@@ -49,3 +49,6 @@ def test_the_leaderboard_opens_follows_the_languages_and_takes_a_newcomer(page):
     expect(page.locator("#board-run")).to_contain_text("Stopped")
     page.get_by_role("button", name="Add to the board").click()
     expect(board.locator("th", has_text="characters").first).to_be_visible()
+    page.reload()
+    expect(board.locator("th", has_text="characters").first).to_be_visible()
+    expect(board).not_to_contain_text("Amharic")

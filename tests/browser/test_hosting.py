@@ -8,6 +8,7 @@ import sys
 import urllib.error
 import urllib.request
 
+import httpx2
 import pytest
 import regex
 from gradio_client import Client
@@ -113,12 +114,23 @@ def test_listening_beyond_loopback_turns_public_mode_on():
     assert subprocess.run([sys.executable, "-c", program], cwd=ROOT).returncode == 7
 
 
-def test_a_password_closes_the_page_and_the_endpoints():
+def test_a_password_closes_the_page_and_the_endpoints(browser):
     with serve(env={"TOKENARENA_PASSWORD": "open sesame"}) as server:
         with pytest.raises(ValueError, match=r"(?i)credentials|login|auth"):
             Client(server.url, verbose=False)
         client = Client(server.url, auth=("arena", "open sesame"), verbose=False)
         assert client.predict("é", "bytes", api_name="/inspect")["results"][0]["counts"]["tokens"] == 2
+        assert httpx2.post(f"{server.url}/gradio_api/upload", files={"files": ("a.txt", b"a")}).status_code == 401
+        assert httpx2.get(f"{server.url}/gradio_api/file=a.txt").status_code == 401
+        assert httpx2.post(f"{server.url}/arena/status", json={}).status_code == 401
+        page = browser.new_page()
+        page.goto(server.url)
+        page.get_by_label("username").fill("arena")
+        page.get_by_label("password").fill("open sesame")
+        page.get_by_role("button", name="Login").click()
+        expect(page.locator("#comparison .panel")).to_have_count(3)
+        expect(page.locator("#notices > *")).to_have_count(0)
+        page.close()
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])

@@ -15,7 +15,7 @@ from tokenarena.analysis.metrics import METRICS
 from tokenarena.analysis.tally import COUNT_NAMES
 
 LAYERS = [
-    *("__main__", "cli", "app", "tabs", "__init__", "api", "export", "ui_components", "board", "training"),
+    *("__main__", "cli", "app", "tabs", "hosting", "__init__", "api", "export", "ui_components", "board", "training"),
     *("diagnosis", "engine", "analysis", "corpus", "tokenizer_manager", "backends", "jobs", "processes"),
     *("catalogue", "languages", "files", "config", "utils", "errors"),
 ]
@@ -42,7 +42,7 @@ def test_imports_run_one_way():
             if package == "tokenarena" and LAYERS.index(rest.split(".")[0]) < LAYERS.index(layer):
                 upward.add((path.name, name))
     assert upward == {("results.py", "tokenarena.ui_components.page.notebook")}
-    assert with_gradio == {"app", "tabs"}
+    assert with_gradio == {"app", "tabs", "hosting"}
 
 
 def test_the_examples_in_docstrings():

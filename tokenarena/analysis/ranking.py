@@ -11,6 +11,7 @@ from tokenarena.analysis.results import Card, Result
 from tokenarena.analysis.tally import Tally
 from tokenarena.errors import TokenArenaError, contained
 from tokenarena.tokenizer_manager import Failure, Tokenizer
+from tokenarena.utils import plural
 
 _LOST_SHOWN = 12
 _PROBE = "\n".join([*catalogue.SAMPLES.values(), "  Café\tNAÏVE’s\u00a0ﬁ\u200c \r\n\n I'M 1234567"])
@@ -73,10 +74,6 @@ def from_counts(
         notes=_notes(counts, commonest if rankable else {}),
         lost=commonest,
     )
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _show_lost(lost: Iterable[str]) -> str:

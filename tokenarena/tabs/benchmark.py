@@ -1,19 +1,23 @@
-from collections.abc import Callable
-from functools import partial
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from tokenarena import api, export
-from tokenarena.analysis.results import Report
+from tokenarena import api
 from tokenarena.corpus import flores
 from tokenarena.errors import TokenArenaError
-from tokenarena.tabs.common import QUICK, Shared, draw, problem
+from tokenarena.hosting import packing
+from tokenarena.hosting.supervisor import Task
+from tokenarena.hosting.workspace import Workspace
+from tokenarena.tabs import downloads
+from tokenarena.tabs.common import Shared
 from tokenarena.tabs.corpus_input import CorpusInput, number
 from tokenarena.tabs.header import loss_limit
-from tokenarena.tokenizer_manager.shelf import Shelf
+from tokenarena.tabs.job_form import JobForm, result_task
 
+_PLACE = "benchmark"
 _SPLITS = {"devtest": ("devtest", False), "dev": ("dev", False), "Both, joined (Petrov et al.)": ("all", True)}
 
 
@@ -45,14 +49,14 @@ def build(shared: Shared) -> None:
         use_flores,
     ]
     empty = "Add a corpus above and press Run benchmark to rank the chosen tokenizers on all of it."
-    job = shared.job("benchmark", "Run benchmark", _prepare, [*inputs, *corpus.inputs], empty=empty)
-    with shared.downloads("benchmark", lambda shelf, report: report, [job.result]):
+    job = JobForm(shared, _PLACE, "Run benchmark", _prepare, [*inputs, *corpus.inputs], empty=empty)
+    with downloads.of_job(shared, "benchmark", _PLACE):
         saved = gr.UploadButton("Open saved results", size="sm", scale=0, elem_id="open-results")
-    saved.upload(_reopen, saved, [job.view, job.result], **QUICK)
+    job.start_on(saved.upload, _reopen, [saved])
 
 
 def _prepare(
-    shelf: Shelf,
+    workspace: Workspace,
     names: list[str],
     percent: float | None,
     group_by: str | None,
@@ -64,8 +68,9 @@ def _prepare(
     split: str,
     use_flores: bool,
     *reading: Any,
-) -> Callable[..., Report]:
+) -> Task:
     corpus, options = CorpusInput.read(reading)
+    _check_names_differ(reading[0] or [])
     if use_flores and corpus:
         raise TokenArenaError("There is both a corpus and a tick for FLORES-200. Clear one of them.")
     corpus = flores.NAME if use_flores else corpus
@@ -73,10 +78,12 @@ def _prepare(
         raise TokenArenaError("There is no corpus yet. Drop a file in the box above.")
     if split != "devtest":
         options["split"], options["join"] = _SPLITS[split]
-    return partial(
+    return result_task(
+        workspace,
+        _PLACE,
         api.benchmark,
         corpus,
-        shelf.references(names),
+        workspace.shelf.references(names),
         group_by=(group_by or "").strip() or None,
         price=number(price, "The price", float),
         window=number(window, "The context window", int),
@@ -88,11 +95,15 @@ def _prepare(
     )
 
 
-def _reopen(path: str) -> tuple[str, Report | None]:
-    try:
-        report = export.load(path)
-        return draw(report), report
-    except TokenArenaError as error:
-        return problem(error), None
-    finally:
-        Path(path).unlink(missing_ok=True)
+def _check_names_differ(uploads: list[str]) -> None:
+    """Each file is reported under its name."""
+    for name, times in Counter(Path(path).name for path in uploads).items():
+        if times > 1:
+            raise TokenArenaError(f"{times} of the files are called {name}. Remove or rename all but one.")
+
+
+def _reopen(workspace: Workspace, path: str | None) -> Task:
+    """Saved results are anyone's file, so they are read by a job, within its limits."""
+    if path is None:
+        raise TokenArenaError("No file is chosen. Choose results that were saved as JSON.")
+    return replace(result_task(workspace, _PLACE, packing.open_saved, Path(path)), uses_up=True)

@@ -2,12 +2,14 @@ import gradio as gr
 
 from tokenarena import api, config
 from tokenarena.analysis.results import Report
-from tokenarena.tabs.common import Shared, Shown, hint
+from tokenarena.hosting.workspace import Workspace
+from tokenarena.tabs import downloads
+from tokenarena.tabs.common import Shared, Shown
 from tokenarena.tabs.header import loss_limit
-from tokenarena.tokenizer_manager.shelf import Shelf
 from tokenarena.ui_components import html
 from tokenarena.ui_components.blocks import Paragraph
 from tokenarena.ui_components.report import report_blocks
+from tokenarena.ui_components.states import hint
 
 _BASELINES = ["bytes", "characters"]
 
@@ -15,25 +17,25 @@ _BASELINES = ["bytes", "characters"]
 def build(shared: Shared) -> None:
     inputs = [shared.text, shared.picker, shared.loss_percent]
     shared.live("comparison", _show, inputs, paged=True)
-    with shared.downloads("comparison", _compare, inputs):
+    with downloads.of_view(shared, "comparison", _compare, inputs):
         share = gr.Button("Copy share link", size="sm", scale=0, elem_id="share")
     share.click(None, [shared.text, shared.picker], js="(text, names) => arenaShare(text, names)")
 
 
-def _compare(shelf: Shelf, text: str, names: list[str], percent: float | None) -> Report:
-    report = api.compare(text or "", shelf.references(names), loss_limit=loss_limit(percent))
+def _compare(workspace: Workspace, text: str, names: list[str], percent: float | None) -> Report:
+    report = api.compare(text or "", workspace.shelf.references(names), loss_limit=loss_limit(percent))
     if all(result.error for result in report.results):  # So the page is of use with no network.
-        with_baselines = shelf.references([*_BASELINES, *names][: config.TOKENIZERS.value])
+        with_baselines = workspace.shelf.references([*_BASELINES, *names][: config.TOKENIZERS.value])
         return api.compare(text or "", with_baselines, loss_limit=loss_limit(percent))
     return report
 
 
-def _show(shelf: Shelf, text: str, names: list[str], percent: float | None, page: int) -> Shown:
+def _show(workspace: Workspace, text: str, names: list[str], percent: float | None, page: int) -> Shown:
     if not text:
         return hint("Type or paste some text above, or pick a sample, to see how each tokenizer cuts it.")
     if not names:
         return hint("Choose two or more tokenizers above to compare them. A set is a quick start.")
-    report = _compare(shelf, text, names, percent)
+    report = _compare(workspace, text, names, percent)
     blocks = report_blocks(report, page)
     if all(result.error for result in report.results if result.tokenizer in names):
         blocks.insert(

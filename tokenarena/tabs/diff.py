@@ -1,17 +1,19 @@
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import gradio as gr
 
 from tokenarena import api, catalogue
 from tokenarena.api.text import checked_text
-from tokenarena.diagnosis.differences import Diff
 from tokenarena.errors import TokenArenaError
-from tokenarena.tabs.common import PRIVATE, QUICK, Shared
+from tokenarena.hosting import packing
+from tokenarena.hosting.supervisor import Task
+from tokenarena.hosting.workspace import Workspace
+from tokenarena.tabs import downloads
+from tokenarena.tabs.common import PRIVATE, Shared, action_of
 from tokenarena.tabs.corpus_input import CorpusInput, number
-from tokenarena.tokenizer_manager.shelf import Shelf
+from tokenarena.tabs.job_form import JobForm, result_task
 
+_PLACE = "diff"
 _TOKENIZER, _IDS = "Another tokenizer", "A file of ids"
 _TEXT, _LINES, _CORPUS = "The text above", "Each line of it", "A corpus"
 
@@ -32,20 +34,26 @@ def build(shared: Shared) -> None:
         corpus = CorpusInput("diff")
         document = gr.Textbox(label="Only this document, counted from 0", placeholder="all", max_lines=1)
     inputs = [shared.text, first, against, second, ids, key, over, special, document, *corpus.inputs]
-    job = shared.job("diff", "Run diff", _prepare, inputs, empty="Press Run diff to find where the two sides part.")
-    shared.downloads("diff", lambda shelf, result: result, [job.result])
+    job = JobForm(
+        shared, _PLACE, "Run diff", _prepare, inputs, empty="Press Run diff to find where the two sides part."
+    )
+    downloads.of_job(shared, "diff", _PLACE)
 
-    against.change(_show_side, against, [second_box, ids_box], queue=False, **PRIVATE)
-    over.change(lambda chosen: gr.update(visible=chosen == _CORPUS), over, corpus_box, queue=False, **PRIVATE)
-    job.view.click(_open_in_inspect, job.result, [shared.text, shared.inspected, shared.tabs], **QUICK)
+    shared.show_when(against, {_TOKENIZER: [second_box], _IDS: [ids_box]})
+    shared.show_when(over, {_CORPUS: [corpus_box]})
 
+    def open_in_inspect(request: gr.Request, event: gr.EventData) -> Any:
+        workspace, number = shared.workspace(request), action_of(event).get("document")
+        text, tokenizer = (workspace.result_part(_PLACE, part) for part in (f"document-{number}", "tokenizer"))
+        if text is None or tokenizer is None:
+            return gr.skip()
+        return packing.text_of(text), packing.text_of(tokenizer), gr.Tabs(selected="inspect")
 
-def _show_side(against: str) -> list[Any]:
-    return [gr.update(visible=against == _TOKENIZER), gr.update(visible=against == _IDS)]
+    job.view.click(open_in_inspect, None, [shared.text, shared.inspected, shared.tabs], **PRIVATE)
 
 
 def _prepare(
-    shelf: Shelf,
+    workspace: Workspace,
     text: str | None,
     first: str | None,
     against: str,
@@ -56,7 +64,7 @@ def _prepare(
     special: list[str],
     document: str | None,
     *reading: Any,
-) -> Callable[..., Diff]:
+) -> Task:
     if not first or not (ids if against == _IDS else second):
         raise TokenArenaError("One side is missing. Choose a tokenizer, and a second one or a file of ids.")
     if over == _CORPUS:
@@ -72,13 +80,6 @@ def _prepare(
     if against == _IDS:
         options |= {"ids": ids, "ids_key": (key or "").strip() or None}
     else:
-        options["other"] = shelf.reference(second or "")
-    return partial(api.diff, corpus, shelf.reference(first), special_tokens=bool(special), listed=200, **options)
-
-
-def _open_in_inspect(result: Diff | None, event: gr.EventData) -> Any:
-    wanted = event._data.get("document") if isinstance(event._data, dict) else None
-    for difference in result.differences if result else []:
-        if result and difference.document == wanted:
-            return difference.text, result.left, gr.Tabs(selected="inspect")
-    return gr.skip()
+        options["other"] = workspace.shelf.reference(second or "")
+    options |= {"special_tokens": bool(special), "listed": 200}
+    return result_task(workspace, _PLACE, api.diff, corpus, workspace.shelf.reference(first), **options)

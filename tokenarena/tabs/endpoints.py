@@ -8,11 +8,12 @@ import gradio as gr
 from tokenarena import api
 from tokenarena.analysis.results import Presentable
 from tokenarena.errors import TokenArenaError
-from tokenarena.tabs.common import QUICK, Shared
+from tokenarena.hosting.guard import EVENTS_AT_ONCE
+from tokenarena.tabs.common import Shared
 
 
 def build(shared: Shared) -> None:
-    nobody = shared.visitors.shelf(None)
+    nobody = shared.workspaces.empty().shelf
 
     def inspect(text: str, tokenizer: str) -> dict[str, Any]:
         """How one tokenizer cuts a text: its tokens, counts and metrics."""
@@ -24,12 +25,7 @@ def build(shared: Shared) -> None:
         return _answer([text, *names], lambda: api.compare(text, nobody.references(names)))
 
     for endpoint in (inspect, compare):
-        gr.api(
-            endpoint,
-            api_name=endpoint.__name__,
-            concurrency_id=QUICK["concurrency_id"],
-            concurrency_limit=QUICK["concurrency_limit"],
-        )
+        gr.api(endpoint, api_name=endpoint.__name__, concurrency_id="endpoints", concurrency_limit=EVENTS_AT_ONCE)
 
 
 def _answer(strings: list[Any], work: Callable[[], Presentable]) -> dict[str, Any]:
@@ -38,4 +34,4 @@ def _answer(strings: list[Any], work: Callable[[], Presentable]) -> dict[str, An
             raise TokenArenaError("The text and the tokenizers' names must be strings.")
         return work().to_dict()
     except TokenArenaError as error:
-        raise gr.Error(str(error), print_exception=False) from None
+        raise gr.Error(str(error)) from None

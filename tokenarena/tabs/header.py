@@ -6,8 +6,9 @@ import gradio as gr
 
 from tokenarena import catalogue, config, corpus
 from tokenarena.errors import TokenArenaError
-from tokenarena.tabs.common import PRIVATE, QUICK, Shared, hint, problem, view
-from tokenarena.tokenizer_manager.shelf import Shelf
+from tokenarena.hosting.workspace import Workspace
+from tokenarena.tabs.common import LOOK, PRIVATE, Shared, scripted, view
+from tokenarena.ui_components.states import hint, problem
 
 _FIRST_SAMPLE = "Standard Arabic"
 
@@ -22,14 +23,7 @@ def build(shared: Shared) -> None:
 
 def presets(label: str, name: str, values: dict[str, str] | dict[str, list[str]], target: gr.Component) -> None:
     """Buttons that fill a component in the browser, with no request."""
-    chips = gr.HTML(
-        elem_id=name,
-        html_template="<div></div>",
-        js_on_load="arenaPresets({element, props, trigger})",
-        apply_default_css=False,
-        title=label,
-        presets=values,
-    )
+    chips = scripted(name, "arenaPresets", title=label, presets=values)
     chips.select(None, chips, target, js="chosen => [JSON.parse(chosen)]")
 
 
@@ -44,10 +38,10 @@ def _text(shared: Shared) -> None:
     )
     opener = gr.UploadButton("Open a file", size="sm", elem_id="open-text")
     presets("Samples", "samples", catalogue.SAMPLES, shared.text)
-    opener.upload(shared.handler(_read_dropped), opener, shared.text, **QUICK)
+    opener.upload(shared.handler(_read_dropped), opener, shared.text, **PRIVATE)
 
 
-def _read_dropped(shelf: Shelf, path: str) -> str:
+def _read_dropped(workspace: Workspace, path: str) -> str:
     try:
         return corpus.read_text(path)
     except TokenArenaError as error:
@@ -55,7 +49,7 @@ def _read_dropped(shelf: Shelf, path: str) -> str:
             raise TokenArenaError(f"{Path(path).name} is not UTF-8 text. Save it as UTF-8, or paste it.") from None
         raise
     finally:
-        Path(path).unlink(missing_ok=True)
+        workspace.remove_files([path])
 
 
 def _selection(shared: Shared) -> None:
@@ -81,17 +75,15 @@ def _selection(shared: Shared) -> None:
             step=0.5,
         )
 
-    def add(shelf: Shelf, paths: list[str], typed: str, chosen: list[str]) -> tuple[list[str], str]:
+    def add(workspace: Workspace, paths: list[str], typed: str, chosen: list[str]) -> tuple[list[str], str]:
         try:
-            name = shelf.add_tokenizer([Path(path) for path in paths], typed or "")
+            name = workspace.add_tokenizer(paths or [], typed or "")
         except TokenArenaError as error:
-            return gr.skip(), problem(error)
+            return gr.skip(), problem(workspace.without_paths(str(error)))
         return [*(chosen or []), name], hint(f"{name} is now in every picker.")
 
-    added = upload.upload(
-        shared.handler(add), [upload, settings, shared.picker], [shared.picker, status], concurrency_limit=2, **PRIVATE
-    )
-    shared.restock_after(added)
+    added = upload.upload(shared.handler(add), [upload, settings, shared.picker], [shared.picker, status], **PRIVATE)
+    added.then(None, js=LOOK)
 
 
 def loss_limit(percent: float | None) -> float:

@@ -2,13 +2,14 @@ import gradio as gr
 
 from tokenarena import api, catalogue, tokenizer_manager
 from tokenarena.analysis.results import Inspection
-from tokenarena.tabs import why
-from tokenarena.tabs.common import Shared, Shown, hint
+from tokenarena.hosting.workspace import Workspace
+from tokenarena.tabs import downloads, why
+from tokenarena.tabs.common import Shared, Shown
 from tokenarena.tabs.header import loss_limit
-from tokenarena.tokenizer_manager.shelf import Shelf
 from tokenarena.ui_components import html
 from tokenarena.ui_components.blocks import Paragraph, blocks_of
 from tokenarena.ui_components.inspection import inspection_blocks
+from tokenarena.ui_components.states import hint
 
 _IDS, _SPECIAL, _CHAT = "Ids", "Special tokens and attention mask", "Chat template"
 _CHOOSE = "Choose a tokenizer above."
@@ -27,31 +28,28 @@ def build(shared: Shared) -> None:
         label="Decode ids", placeholder="Ids with commas, spaces or brackets: [35378, 8999]", elem_id="ids"
     )
     shared.live("decoding", _decode, [ids, tokenizer])
-    shared.downloads("tokens", _inspect, inputs)
-    # A tokenizer that has just joined the selection is the likeliest to be looked at.
-    follow = "(names, one) => [!names?.length || names.includes(one) ? one : names.at(-1)]"
-    shared.picker.change(None, [shared.picker, tokenizer], tokenizer, js=follow)
+    downloads.of_view(shared, "tokens", _inspect, inputs)
 
 
-def _inspect(shelf: Shelf, text: str, name: str, extras: list[str], percent: float | None) -> Inspection:
-    tokenizer = tokenizer_manager.load(shelf.reference(name or ""))
+def _inspect(workspace: Workspace, text: str, name: str, extras: list[str], percent: float | None) -> Inspection:
+    tokenizer = tokenizer_manager.load(workspace.shelf.reference(name or ""))
     chat = _CHAT in extras and tokenizer.backend.info.chat_template is not None
     return api.inspect(
         text or "", tokenizer, special_tokens=_SPECIAL in extras, chat=chat, loss_limit=loss_limit(percent)
     )
 
 
-def _show(shelf: Shelf, text: str, name: str, extras: list[str], percent: float | None, page: int) -> Shown:
+def _show(workspace: Workspace, text: str, name: str, extras: list[str], percent: float | None, page: int) -> Shown:
     if not text or not name:
         return hint(_CHOOSE if text else "Type or paste some text above, or pick a sample, to see its tokens.")
-    inspection = _inspect(shelf, text, name, extras, percent)
+    inspection = _inspect(workspace, text, name, extras, percent)
     blocks = inspection_blocks(inspection, page, as_ids=_IDS in extras)
     if _CHAT in extras and not inspection.chat:
         blocks.insert(0, Paragraph("This tokenizer has no chat template. SmolLM2, for one, has.", "notice"))
     return html.render(blocks, inspection.signature)
 
 
-def _decode(shelf: Shelf, ids: str, name: str) -> Shown:
+def _decode(workspace: Workspace, ids: str, name: str) -> Shown:
     if not (ids or "").strip():
         return []
-    return blocks_of(api.decode(ids, shelf.reference(name))) if name else hint(_CHOOSE)
+    return blocks_of(api.decode(ids, workspace.shelf.reference(name))) if name else hint(_CHOOSE)

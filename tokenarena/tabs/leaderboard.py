@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from functools import partial
 
 import gradio as gr
@@ -8,9 +7,12 @@ from tokenarena.analysis.results import Report
 from tokenarena.api.standings import ENGLISH, board_languages
 from tokenarena.corpus import flores
 from tokenarena.errors import TokenArenaError
-from tokenarena.tabs.common import QUICK, Shared, Shown, hint
+from tokenarena.hosting.supervisor import Task
+from tokenarena.hosting.workspace import Workspace
+from tokenarena.tabs import downloads
+from tokenarena.tabs.common import Shared
 from tokenarena.tabs.header import presets
-from tokenarena.tokenizer_manager.shelf import Shelf
+from tokenarena.tabs.job_form import JobForm
 
 _SETS = {
     "Widely spoken": [
@@ -66,7 +68,6 @@ def build(shared: Shared) -> None:
             choices, value=ENGLISH, label="Reference", info="Its premium is 1.", num_choices_shown=None
         )
     presets("Sets", "language-sets", _SETS, chosen)
-    added = gr.State([], time_to_live=config.VISITOR_SECONDS.value)
     selection = [chosen, scripts, reference]
     with gr.Accordion("Add another tokenizer to the board", open=False, elem_id="board-add"):
         newcomer = shared.tokenizer_picker(
@@ -79,31 +80,27 @@ def build(shared: Shared) -> None:
             visible=not config.is_public(),
             elem_id="flores-path",
         )
-        job = shared.job("board-run", "Add to the board", _prepare, [newcomer, archive, *selection], show=_announce)
-    kept = job.finished.then(_keep, [job.result, added], added, **QUICK)
-    kept.then(None, js="() => arenaChanged(['board'])")  # The browser does not see a change of state.
-    shared.live("board", _board, [*selection, added])
-    shared.downloads("leaderboard", _board, [*selection, added])
+        JobForm(shared, "board-run", "Add to the board", _prepare, [newcomer, archive, *selection])
+    shared.live("board", _board, selection)
+    downloads.of_view(shared, "leaderboard", _board, selection)
 
 
-def _board(shelf: Shelf, chosen: list[str], scripts: list[str], reference: str, added: list[Report]) -> Report:
-    return api.leaderboard(chosen, scripts=scripts, reference=reference, added=added)
+def _board(workspace: Workspace, chosen: list[str], scripts: list[str], reference: str) -> Report:
+    return api.leaderboard(chosen, scripts=scripts, reference=reference, added=workspace.board_additions())
 
 
 def _prepare(
-    shelf: Shelf, name: str | None, archive: str | None, chosen: list[str], scripts: list[str], reference: str
-) -> Callable[..., Report]:
+    workspace: Workspace, name: str | None, archive: str | None, chosen: list[str], scripts: list[str], reference: str
+) -> Task:
     if not name:
         raise TokenArenaError("Choose a tokenizer to add, or type its Hub id.")
     codes, against = board_languages(chosen, scripts, reference)
     corpus = archive.strip() if archive and archive.strip() and not config.is_public() else flores.NAME
-    return partial(api.benchmark, corpus, [shelf.reference(name)], languages=codes, reference=against)
+    work = partial(api.benchmark, corpus, [workspace.shelf.reference(name)], languages=codes, reference=against)
+    return Task(work, partial(_add, workspace))
 
 
-def _announce(report: Report) -> Shown:
+def _add(workspace: Workspace, report: Report) -> str:
     api.leaderboard([ENGLISH], added=[report])  # refuses a run that failed, or was on another text
-    return hint(f"{report.results[0].card.label} is now on the board below.")
-
-
-def _keep(report: Report | None, added: list[Report]) -> list[Report]:
-    return [*added, report][-config.TOKENIZERS.value :] if report else added
+    workspace.add_to_board(report)
+    return f"{report.results[0].card.label} was added to the board below."

@@ -2,6 +2,7 @@ import base64
 import io
 import zipfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,20 +13,25 @@ import regex
 from tokenarena import api, config
 from tokenarena.api.text import checked_text
 from tokenarena.errors import TokenArenaError
-from tokenarena.tabs.common import PRIVATE, QUICK, Shared
+from tokenarena.hosting.packing import Packed
+from tokenarena.hosting.supervisor import Task
+from tokenarena.hosting.workspace import Workspace
+from tokenarena.tabs import downloads
+from tokenarena.tabs.common import LOOK, PRIVATE, Shared
 from tokenarena.tabs.corpus_input import CorpusInput
 from tokenarena.tabs.header import loss_limit
-from tokenarena.tokenizer_manager.shelf import Shelf
+from tokenarena.tabs.job_form import JobForm, result_task
 from tokenarena.training import cleaning
 from tokenarena.training.recipe import DEFAULT_MIN_FREQUENCY, DEFAULT_VOCAB_SIZE, MODELS
 from tokenarena.training.results import Extension, Training
-from tokenarena.utils import is_blank
+from tokenarena.utils import duration, is_blank
 
+_PLACE = "train"
 _TRAIN, _EXTEND = "Train a new tokenizer", "Extend an existing one"
 _ALGORITHMS = [(label, key) for key, label in MODELS.items()]
 _SWEEP = (1_000, 2_000, 4_000, 8_000, 16_000, 32_000, 64_000)
-_SAVE = "p => arenaSave({name: p.name, content: Uint8Array.from(atob(p.base64), c => c.charCodeAt(0))})"
-_CONFIRM = "(name, chosen) => [!name || confirm(`Delete ${name} for good?`) ? name : '', chosen]"
+_SAVE = "({name, base64}) => arenaSave({name, content: Uint8Array.from(atob(base64), c => c.charCodeAt(0))})"
+_CONFIRM = "name => !name || confirm(`Delete ${name} for good?`) ? name : ''"
 
 
 def build(shared: Shared) -> None:
@@ -49,25 +55,17 @@ def build(shared: Shared) -> None:
         steps = [(f"{key.replace('-', ' ').capitalize()}. {step.change}", key) for key, step in cleaning.STEPS.items()]
         clean = gr.CheckboxGroup(steps, label="Cleaning", info="A cleaned text comes back in its cleaned form.")
     only_for = {_TRAIN: [size, model, sweep, form, clean], _EXTEND: [base, add]}
-    mode.change(
-        lambda chosen: [gr.update(visible=verb == chosen) for verb, controls in only_for.items() for _ in controls],
-        mode,
-        [*only_for[_TRAIN], *only_for[_EXTEND]],
-        queue=False,
-        **PRIVATE,
-    )
+    shared.show_when(mode, only_for)
     settings = [mode, name, frequency, *only_for[_TRAIN], *only_for[_EXTEND]]
     inputs = [text, shared.picker, shared.loss_percent, *settings, *corpus.inputs]
     empty = "Paste a text or add a corpus, and press Start. The result is measured beside the chosen tokenizers."
-    job = shared.job("train", "Start", _prepare, inputs, empty=empty)
-    shared.downloads("training", lambda shelf, report: report, [job.result])
-    mine = _own_tokenizers(shared)
-    joined = job.finished.then(shared.handler(_join), [job.result, shared.picker], [mine, shared.picker], **QUICK)
-    shared.restock_after(joined)
+    JobForm(shared, _PLACE, "Start", _prepare, inputs, empty=empty)
+    downloads.of_job(shared, "training", _PLACE)
+    _own_tokenizers(shared)
 
 
 def _prepare(
-    shelf: Shelf,
+    workspace: Workspace,
     text: str | None,
     chosen: list[str] | None,
     percent: float | None,
@@ -82,80 +80,78 @@ def _prepare(
     base: str | None,
     add: int | None,
     *reading: Any,
-) -> Callable[..., Training | Extension]:
+) -> Task:
     name = (name or "").strip()
-    output = shelf.place_for_trained(name)
-    if output.suffix.lower() == ".json":
+    workspace.shelf.check_new_name(name)
+    if name.lower().endswith(".json"):
         raise TokenArenaError("The name ends in .json, like a file's. Leave that ending out.")
     corpus, options = CorpusInput.read(reading)
     pasted = checked_text(text or "")[0]
     if corpus and not is_blank(pasted):
         raise TokenArenaError("There is both a pasted text and a corpus. Clear one of them.")
     corpus = corpus or regex.split(r"\r\n?|\n", pasted)
-    rivals = shelf.references(chosen)
+    rivals = workspace.shelf.references(chosen)
     options |= {"name": name, "min_frequency": frequency or 0, "tokenizers": rivals, "loss_limit": loss_limit(percent)}
     if mode == _EXTEND:
         if not base:
             raise TokenArenaError("Choose the tokenizer to extend first.")
-        return partial(api.extend, shelf.reference(base), corpus, output, add=add or 0, **options)
+        return _task(
+            workspace, name, partial(api.extend, workspace.shelf.reference(base), corpus, add=add or 0, **options)
+        )
     sizes = [one for one in _SWEEP if sweep and one <= config.VOCAB_SIZE.value]
     options |= {"vocab_size": size or 0, "model": model, "sweep": sizes, "normalization": form, "clean": clean}
-    return partial(api.train, corpus, output, **options)
+    return _task(workspace, name, partial(api.train, corpus, **options))
 
 
-def _own_tokenizers(shared: Shared) -> gr.Dropdown:
-    kept = "Yours alone, until you leave or reload." if config.is_public() else "Kept in your data folder."
+def _task(workspace: Workspace, name: str, verb: Callable[..., Training | Extension]) -> Task:
+    """The job writes a draft, which the server takes in only on success. So a job that is stopped leaves nothing."""
+    draft = workspace.new_folder() / name
+
+    def keep(packed: Packed) -> None:
+        workspace.add_trained(name, draft)
+        workspace.keep_result(_PLACE, packed)
+
+    return replace(result_task(workspace, _PLACE, verb, draft), keep=keep, scratch=draft.parent, makes=name)
+
+
+def _own_tokenizers(shared: Shared) -> None:
+    kept = "Kept in your data folder."
+    if config.is_public():
+        kept = f"Yours alone, until {duration(config.VISITOR_SECONDS.value)} after you last use this page."
     mine = gr.Dropdown([], label="Your trained tokenizers", info=kept, allow_custom_value=True, elem_id="trained")
-    parcel = gr.JSON(visible=False)
+    shared.mirror(mine, lambda workspace: {"choices": workspace.shelf.trained_names()})
+    file = gr.JSON(visible=False)
     with gr.Row(elem_classes="actions"):
-        for label, pack in {"Download tokenizer.json": _as_file, "Download folder as zip": _as_zip}.items():
-            packed = gr.Button(label, size="sm", scale=0, min_width=200).click(
-                shared.handler(pack), mine, parcel, **QUICK
-            )
-            packed.success(None, parcel, js=_SAVE)
+        for label, make in {"Download tokenizer.json": _as_file, "Download folder as zip": _as_zip}.items():
+            button = gr.Button(label, size="sm", scale=0, min_width=200)
+            button.click(shared.handler(make), mine, file, **PRIVATE).success(None, file, js=_SAVE)
         delete = gr.Button("Delete", size="sm", variant="stop", scale=0)
-    both = [mine, shared.picker]
-    shared.restock_after(delete.click(shared.handler(_delete), both, both, js=_CONFIRM, **QUICK))
-    gr.on(None, shared.handler(_listed), [], mine, **QUICK)  # when the page loads
-    return mine
+    delete.click(shared.handler(_delete), mine, js=_CONFIRM, **PRIVATE).then(None, js=LOOK)
 
 
-def _listed(shelf: Shelf, chosen: str | None = None) -> Any:
-    names = shelf.trained_names()
-    return gr.update(choices=names, value=chosen or next(iter(names), None))
+def _delete(workspace: Workspace, name: str | None) -> None:
+    if name != "":  # The question was answered with no.
+        workspace.delete_trained(_folder(workspace, name).name)
 
 
-def _join(shelf: Shelf, result: Training | Extension | None, chosen: list[str] | None) -> tuple[Any, Any]:
-    if result is None:
-        return _listed(shelf), gr.skip()
-    return _listed(shelf, result.tokenizer), list(dict.fromkeys([*(chosen or []), result.tokenizer]))
-
-
-def _delete(shelf: Shelf, name: str | None, chosen: list[str] | None) -> tuple[Any, Any]:
-    if name == "":  # The question was answered with no.
-        return gr.skip(), gr.skip()
-    shelf.delete_trained(name or "")
-    return _listed(shelf), [one for one in chosen or [] if one != name]
-
-
-def _folder(shelf: Shelf, name: str | None) -> Path:
-    if name is None or name not in shelf.trained_names():
+def _folder(workspace: Workspace, name: str | None) -> Path:
+    if name is None or name not in workspace.shelf.trained_names():
         raise TokenArenaError("Choose one of your trained tokenizers first.")
-    return shelf.trained_path(name)
+    return workspace.shelf.path_of(name)
 
 
-def _as_file(shelf: Shelf, name: str | None) -> dict[str, str]:
-    return _parcel("tokenizer.json", (_folder(shelf, name) / "tokenizer.json").read_bytes())
+def _as_file(workspace: Workspace, name: str | None) -> dict[str, str]:
+    return _download("tokenizer.json", (_folder(workspace, name) / "tokenizer.json").read_bytes())
 
 
-def _as_zip(shelf: Shelf, name: str | None) -> dict[str, str]:
+def _as_zip(workspace: Workspace, name: str | None) -> dict[str, str]:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for file in sorted(_folder(shelf, name).iterdir()):
+        for file in sorted(_folder(workspace, name).iterdir()):
             archive.write(file, f"{name}/{file.name}")
-    return _parcel(f"{name}.zip", content.getvalue())
+    return _download(f"{name}.zip", content.getvalue())
 
 
-def _parcel(name: str, content: bytes) -> dict[str, str]:
-    """Sent to this one page. A file among the server's downloads would be open to anyone with its address."""
+def _download(name: str, content: bytes) -> dict[str, str]:
+    """The file travels in the event's answer, since the file route serves only uploads."""
     return {"name": name, "base64": base64.b64encode(content).decode()}

@@ -1,8 +1,9 @@
 import gradio as gr
 
 from tokenarena import api, config
-from tokenarena.tabs.common import Shared, Shown, hint
-from tokenarena.tokenizer_manager.shelf import Shelf
+from tokenarena.hosting.workspace import Workspace
+from tokenarena.tabs.common import Shared, Shown
+from tokenarena.ui_components.states import hint
 
 
 def build(shared: Shared, tokenizer: gr.Dropdown) -> None:
@@ -13,14 +14,14 @@ def build(shared: Shared, tokenizer: gr.Dropdown) -> None:
             shared.live("probes", _probe, [tokenizer, shared.picker, extra])
 
 
-def _explain(shelf: Shelf, text: str | None, name: str | None) -> Shown:
+def _explain(workspace: Workspace, text: str | None, name: str | None) -> Shown:
     if not text or not name:
         return hint("Type some text and choose a tokenizer above, to follow the text through each stage.")
-    return api.explain(text, shelf.reference(name))
+    return api.explain(text, workspace.shelf.reference(name))
 
 
-def _probe(shelf: Shelf, name: str | None, compared: list[str] | None, extra: str | None) -> Shown:
+def _probe(workspace: Workspace, name: str | None, compared: list[str] | None, extra: str | None) -> Shown:
     names = list(dict.fromkeys(filter(None, [name, *(compared or [])])))[: config.TOKENIZERS.value]
     if not names:
         return hint("Choose a tokenizer above. Those chosen in Compare are shown beside it.")
-    return api.probe(shelf.references(names), extra=(extra or "").split("\n"))
+    return api.probe(workspace.shelf.references(names), extra=(extra or "").split("\n"))

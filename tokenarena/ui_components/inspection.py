@@ -9,13 +9,13 @@ from rapidfuzz.distance import Indel
 from tokenarena import utils
 from tokenarena.analysis.loss import ROUND_TRIPS
 from tokenarena.analysis.metrics import METRICS
-from tokenarena.analysis.ranking import plural
 from tokenarena.analysis.results import Card, Catalogue, Chat, Decoding, Inspection, Result, Token
 from tokenarena.ui_components.blocks import Block, Cell, Column, Drawing, Facts, Paragraph, Row, Table, blocks_of
 from tokenarena.ui_components.cells import Page
 from tokenarena.ui_components.html import chips
 from tokenarena.ui_components.ranking import TOKENS, value_cell
 from tokenarena.ui_components.token_view import EXPORT_CHARS, live_page, token_view
+from tokenarena.utils import plural
 
 _LIVE_ROWS, _EXPORT_ROWS = 300, 20_000
 _DIFF_CHARS = 3_000

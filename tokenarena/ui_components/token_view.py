@@ -7,11 +7,11 @@ from html import escape
 import regex
 
 from tokenarena import utils
-from tokenarena.analysis.ranking import plural
 from tokenarena.analysis.results import Result, Trace, tokens_of
 from tokenarena.ui_components.blocks import Drawing
 from tokenarena.ui_components.cells import Page, TextCell
 from tokenarena.ui_components.html import action_button, token_face
+from tokenarena.utils import plural
 
 EXPORT_CHARS = 20_000
 _MOST_TOKENS_WITHOUT_SPANS = 500

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from tokenarena.analysis.metrics import METRICS
-from tokenarena.analysis.ranking import plural
 from tokenarena.analysis.results import Report
 from tokenarena.training.results import Extension, SweepPoint, Training
 from tokenarena.ui_components import charts
 from tokenarena.ui_components.blocks import Block, Cell, Column, Facts, Paragraph, Row, Table, blocks_of
 from tokenarena.ui_components.ranking import ranked_table
+from tokenarena.utils import plural
 
 _NEW_TOKENS_SHOWN = 30
 

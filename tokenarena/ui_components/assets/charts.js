@@ -7,9 +7,13 @@
   const loadPlotly = () =>
     (library ??= window.Plotly
       ? Promise.resolve()
-      : new Promise((onload) => {
-          const src = `${window.gradio_config?.root ?? ""}/arena/plotly.js`;
-          document.head.append(Object.assign(document.createElement("script"), { src, onload }));
+      : new Promise((onload, onerror) => {
+          const src = `${window.arenaRoot}arena/plotly.js`;
+          document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+        }).catch(async () => {
+          await Promise.all([window.arenaReconnected(), new Promise((resolve) => setTimeout(resolve, IDLE_MS))]);
+          library = undefined;
+          return loadPlotly();
         }));
 
   async function draw(element) {

@@ -1,0 +1,12 @@
+"""On a test server's path. While the file named in HOLD_CHILDREN exists, child processes wait at their start."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+if "loky.backend.popen_loky_posix" in sys.orig_argv:
+    hold = Path(os.environ["HOLD_CHILDREN"])
+    while hold.exists():
+        hold.with_suffix(".waiting").touch()
+        time.sleep(0.05)

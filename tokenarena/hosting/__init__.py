@@ -1,0 +1,1 @@
+"""What the server holds for each visitor, and the guards on the requests that reach it."""

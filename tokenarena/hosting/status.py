@@ -1,0 +1,58 @@
+"""What a page is told about its workspace. From this alone it catches up after a reload or a lost connection."""
+
+from pathlib import Path
+from typing import Any
+
+from tokenarena import config
+from tokenarena.hosting.supervisor import Supervisor
+from tokenarena.hosting.workspace import Item, Workspace
+from tokenarena.hosting.workspaces import seconds_left
+from tokenarena.ui_components import states
+from tokenarena.utils import duration
+
+_KINDS = {
+    "file": "Uploaded file",
+    "tokenizer": "Uploaded tokenizer",
+    "trained": "Trained tokenizer",
+    "board": "On the leaderboard",
+    "result": "Result",
+}
+
+
+def status_of(workspace: Workspace) -> dict[str, Any]:
+    # The jobs are read first, so that one that shows as ended has its result among the holdings.
+    jobs = {place: _job(job, workspace) for place, job in workspace.jobs().items()}
+    holdings = workspace.holdings()
+    lifetime = duration(config.VISITOR_SECONDS.value)
+    rows = [(item, _label(item), _KINDS[item.kind], holding.size) for item, holding in holdings.items()]
+    return {
+        "instance": workspace.folder.name,  # Another one means that the earlier workspace is gone.
+        "holds": bool(holdings),
+        "seconds_left": seconds_left(workspace),
+        "lifetime": lifetime,
+        "files": [item.name for item in holdings if item.kind == "file"],
+        "results": {item.name: holding.serial for item, holding in holdings.items() if item.kind == "result"},
+        "tokenizers": workspace.shelf.versions(),
+        "trained": workspace.shelf.trained_names(),
+        "board": [holding.serial for item, holding in holdings.items() if item.kind == "board"],
+        "jobs": jobs,
+        "panel": states.your_files(rows, workspace.quota.used, lifetime),
+    }
+
+
+def _job(job: Supervisor, workspace: Workspace) -> dict[str, Any]:
+    running, message = job.running, workspace.without_paths(job.message)
+    if running:
+        patience = duration(config.UNWATCHED_SECONDS.value)
+        note = f"It goes on through a reload. With no page open for {patience}, it is stopped."
+        shown = states.working(workspace.without_paths(job.doing), job.fraction, note)
+    else:
+        shown = states.problem(message) if job.failed else message and states.hint(message)
+    made = None if running or job.failed else job.makes
+    return {"id": job.id, "running": running, "html": shown, "made": made}
+
+
+def _label(item: Item) -> str:
+    if item.kind == "result":
+        return item.name.capitalize()
+    return Path(item.name).name if item.kind == "file" else item.name

@@ -1,0 +1,275 @@
+"""All that the server holds for one visitor: uploads, tokenizers, additions to the board, jobs and results."""
+
+import itertools
+import pickle
+import secrets
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import regex
+
+from tokenarena import config, files
+from tokenarena.analysis.results import Report
+from tokenarena.errors import TokenArenaError
+from tokenarena.hosting import packing
+from tokenarena.hosting.quotas import Quota, charge
+from tokenarena.hosting.supervisor import Supervisor, Task
+from tokenarena.tokenizer_manager.shelf import Shelf
+
+Kind = Literal["file", "tokenizer", "trained", "board", "result"]
+NOT_YOURS = "That file is not among your uploads. It may have expired: upload it again."
+_REMOVE_SOME = "Remove some under “Your files”, at the foot of the page."
+_IN_MEMORY = ("board", "result")
+_FOLDER_BYTES = 4096  # so that empty files are not free
+_serials = itertools.count(1)
+
+
+class Item(NamedTuple):
+    kind: Kind
+    name: str  # of a file, its path; of a result, the place in the page that shows it
+
+
+class Holding(NamedTuple):
+    size: int
+    serial: int  # It differs for an item that was replaced by another of the same name.
+    content: Any  # of an item that is kept in memory
+
+
+@dataclass(frozen=True)
+class Arrival:
+    folder: Path
+    count: Callable[[int], None]  # Tell it how many bytes have come so far. It raises when they no longer fit.
+    keep: Callable[[list[Path]], list[Path]]  # makes files in the folder uploads, and gives their new paths
+
+
+@dataclass(frozen=True)
+class Commons:
+    """What all workspaces share."""
+
+    folder: Path
+    store: Quota
+    memory: Quota
+    job_slots: threading.Semaphore
+
+
+class Workspace:
+    def __init__(self, commons: Commons) -> None:
+        # The browser is told paths in this folder, so its name must not give the workspace's id away.
+        self.folder = commons.folder / secrets.token_hex(16)
+        self.shelf = Shelf(self.folder)
+        self.quota = Quota(config.VISITOR_MB, "The size of your files", _REMOVE_SOME)
+        self.last_used = time.monotonic()
+        self._commons = commons
+        self._holdings: dict[Item, Holding] = {}
+        self._removed_while_read: set[Path] = set()
+        self._jobs: dict[str, Supervisor] = {}  # the latest in each place of the page
+        self._closed = False
+        self._lock = threading.RLock()  # Never held while a tokenizer loads or a process starts.
+
+    def holdings(self) -> dict[Item, Holding]:
+        return dict(self._holdings)
+
+    def jobs(self) -> dict[str, Supervisor]:
+        return dict(self._jobs)
+
+    def is_busy(self) -> bool:
+        return any(job.running for job in self.jobs().values())
+
+    def touch(self) -> None:
+        self.last_used = time.monotonic()
+
+    def new_folder(self) -> Path:
+        with self._lock:
+            self._check_open()
+            self.folder.mkdir(exist_ok=True)
+            return Path(tempfile.mkdtemp(dir=self.folder))
+
+    def without_paths(self, message: str) -> str:
+        """A message with only the names of the workspace's files."""
+        return regex.sub(rf"{regex.escape(str(self.folder))}(?:[/\\][^/\\\s]+[/\\])?", "", message)
+
+    # Uploads
+
+    def owns(self, path: object) -> bool:
+        """Only the very path that an upload of this workspace was given will do: no folder, glob or other spelling."""
+        return isinstance(path, str) and Item("file", path) in self._holdings
+
+    def check_room(self, size: int) -> None:
+        for quota in (self.quota, self._commons.store):
+            quota.check(size)
+
+    @contextmanager
+    def arrival(self) -> Iterator[Arrival]:
+        """For an upload that is coming in. What has not been kept by the end of the block is deleted."""
+        folder = self.new_folder()
+        count = partial(self._charge, Item("file", str(folder)))
+
+        def keep(arrived: list[Path]) -> list[Path]:
+            count(0)
+            kept: dict[Path, Path] = {}  # The same file may come twice.
+            with _undone_on_failure(lambda: self.remove_files(kept.values())):
+                for file in dict.fromkeys(arrived):
+                    kept[file] = self._add_file(file)
+            return [kept[file] for file in arrived]
+
+        try:
+            yield Arrival(folder, count, keep)
+        finally:
+            _delete(folder)
+            count(0)
+
+    def _add_file(self, arrived: Path) -> Path:
+        path = self.new_folder() / arrived.name
+        with _undone_on_failure(lambda: _delete(path.parent)):
+            self._hold(Item("file", str(path)), arrived.rename(path).stat().st_size + _FOLDER_BYTES)
+        return path
+
+    def remove_files(self, paths: Iterable[str | Path]) -> None:
+        for path in paths:
+            self.remove(Item("file", str(path)))
+
+    # Tokenizers
+
+    def add_tokenizer(self, paths: list[str], settings: str = "") -> str:
+        """Make a tokenizer of some uploads, which are used up either way. Returns its name."""
+        try:
+            name = self.shelf.add_tokenizer([Path(path) for path in paths if self.owns(path)], settings)
+        finally:
+            self.remove_files(paths)
+        with _undone_on_failure(lambda: self.shelf.delete(name)):
+            self._hold(Item("tokenizer", name), files.size_of(self.shelf.path_of(name)))
+        return name
+
+    def add_trained(self, name: str, draft: Path) -> None:
+        self.shelf.add_trained(name, draft)
+        if self.shelf.public:  # On one's own machine it is in the data folder, and outlives the workspace.
+            with _undone_on_failure(lambda: self.shelf.delete(name)):
+                self._hold(Item("trained", name), files.size_of(self.shelf.path_of(name)))
+
+    def delete_trained(self, name: str) -> None:
+        if self.shelf.public:
+            self.remove(Item("trained", name))
+        else:
+            self.shelf.delete(name)
+
+    # Results
+
+    def keep_result(self, place: str, packed: packing.Packed) -> None:
+        self._hold(Item("result", place), packing.size_of(packed), packed)
+
+    def result_part(self, place: str, part: str) -> bytes | None:
+        holding = self._holdings.get(Item("result", place))
+        return holding.content.get(part) if holding else None
+
+    def board_additions(self) -> list[Report]:
+        return [holding.content for item, holding in self.holdings().items() if item.kind == "board"]
+
+    def add_to_board(self, report: Report) -> None:
+        """`report` is of one tokenizer. The languages in which that was measured before are kept too."""
+        card = report.results[0].card
+        with self._lock:
+            others = [item for item in self._holdings if item.kind == "board" and item.name != card.label]
+            config.TOKENIZERS.check(len(others) + 1, "The number of your additions", _REMOVE_SOME)
+            earlier = [one for old in self.board_additions() for one in old.results if one.card == card]
+            report = replace(report, results=list({one.corpus: one for one in [*earlier, *report.results]}.values()))
+            self._hold(Item("board", card.label), len(pickle.dumps(report)), report)
+
+    # Jobs
+
+    def start(self, place: str, task: Task) -> None:
+        """Run a task, whose progress shows in that place of the page."""
+        with self._lock, _undone_on_failure(partial(self._clean_up_after, task)):
+            self._check_open()
+            under_way = [other for other, job in self._jobs.items() if job.running]
+            if place in under_way or (under_way and config.is_public()):
+                raise TokenArenaError("You have a run under way. Wait for it, or stop it.")
+            if not self._commons.job_slots.acquire(blocking=False):
+                raise TokenArenaError("The server is busy with other long runs. Try again in a minute.")
+            self._jobs[place] = Supervisor(task, partial(self._job_ended, place, task))
+
+    def forget_ended_job(self, place: str) -> None:
+        with self._lock:
+            if place in self._jobs and not self._jobs[place].running:
+                del self._jobs[place]
+
+    def _job_ended(self, place: str, task: Task) -> None:
+        self._commons.job_slots.release()
+        self.touch()
+        with self._lock:
+            self._jobs[place].reads = ()
+            self._clean_up_after(task)
+
+    def _clean_up_after(self, task: Task) -> None:
+        _delete(task.scratch)
+        if task.uses_up:
+            self.remove_files(task.reads)
+        self._delete_removed_files()
+
+    # Leaving
+
+    def remove(self, item: Item) -> None:
+        with self._lock:
+            if self._holdings.pop(item, None) is None:
+                return
+            if item.kind == "file":
+                self._removed_while_read.add(Path(item.name))
+                self._delete_removed_files()
+                return
+            self._charge(item, 0)
+            if item.kind not in _IN_MEMORY:
+                self.shelf.delete(item.name)
+
+    def close(self) -> None:
+        """Stop every job and delete everything."""
+        with self._lock:
+            self._closed = True
+        for job in self.jobs().values():
+            job.stop()
+            job.join()
+        for item in self.holdings():
+            self.remove(item)
+        _delete(self.folder)
+
+    def _delete_removed_files(self) -> None:
+        for path in self._removed_while_read - {path for job in self._jobs.values() for path in job.reads}:
+            self._removed_while_read.remove(path)
+            _delete(path.parent)
+            self._charge(Item("file", str(path)), 0)
+
+    def _hold(self, item: Item, size: int, content: Any = None) -> None:
+        with self._lock:
+            self._charge(item, size)
+            self._holdings[item] = Holding(size, next(_serials), content)
+
+    def _charge(self, item: Item, size: int) -> None:
+        if size:
+            self._check_open()
+            self.touch()
+        memory = [self._commons.memory] if item.kind in _IN_MEMORY else []
+        charge((self.folder, item), size, [self.quota, self._commons.store, *memory])
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise TokenArenaError("Your files have just been deleted from the server. Try again.")
+
+
+@contextmanager
+def _undone_on_failure(undo: Callable[[], None]) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        undo()
+        raise
+
+
+def _delete(folder: Path | None) -> None:
+    if folder is not None:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,97 @@
+"""All visitors' workspaces, by the random id that each browser keeps. They expire, and go when the server does."""
+
+import shutil
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import filelock
+
+from tokenarena import config
+from tokenarena.hosting.quotas import Quota
+from tokenarena.hosting.workspace import Commons, Workspace
+
+_PREFIX, _LOCK = "tokenarena-", "server.lock"
+_SWEEP_SECONDS = 30
+_EMPTY_SECONDS = 300  # A workspace with nothing in it has nothing to lose.
+
+
+class Workspaces:
+    def __init__(self, parent: Path) -> None:
+        """Keep the files in a new folder in `parent`, which only this user can open."""
+        parent.mkdir(parents=True, exist_ok=True)
+        _delete_abandoned(parent)
+        self._scratch = tempfile.TemporaryDirectory(prefix=_PREFIX, dir=parent, ignore_cleanup_errors=True)
+        self.folder = Path(self._scratch.name).absolute()
+        self._alive = filelock.FileLock(self.folder / _LOCK, thread_local=False)
+        self._alive.acquire()
+        self._commons = Commons(
+            self.folder,
+            Quota(config.UPLOAD_DISK_MB, "The server's store of visitors' files", "Try again later."),
+            Quota(config.RESULTS_MB, "The server's store of visitors' results", "Try again later."),
+            threading.Semaphore(config.JOBS.value),
+        )
+        self._by_id: dict[str, Workspace] = {}
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        threading.Thread(target=self._sweep_until_closed, daemon=True).start()
+
+    def empty(self) -> Workspace:
+        return Workspace(self._commons)
+
+    def find(self, workspace_id: str) -> Workspace | None:
+        """Looking does not count as a use."""
+        workspace = self._by_id.get(workspace_id)
+        return None if workspace is None or seconds_left(workspace) < 0 else workspace
+
+    def use(self, workspace_id: str) -> Workspace:
+        """The workspace, whose time starts anew. An id that is unknown or has expired gets an empty one."""
+        with self._lock:
+            previous, workspace = self._by_id.get(workspace_id), self.find(workspace_id)
+            if workspace is None:
+                workspace = self._by_id[workspace_id] = self.empty()
+            workspace.touch()
+        if previous and previous is not workspace:
+            previous.close()
+        return workspace
+
+    def delete(self, workspace_id: str) -> None:
+        with self._lock:
+            workspace = self._by_id.pop(workspace_id, None)
+        if workspace:
+            workspace.close()
+
+    def close(self) -> None:
+        self._closed.set()
+        for workspace_id in list(self._by_id):
+            self.delete(workspace_id)
+        self._alive.release()
+        self._scratch.cleanup()
+
+    def _sweep_until_closed(self) -> None:
+        while not self._closed.wait(min(config.VISITOR_SECONDS.value, _SWEEP_SECONDS)):
+            with self._lock:
+                expired = [self._by_id.pop(one) for one in list(self._by_id) if not self.find(one)]
+            for workspace in expired:
+                workspace.close()
+            for stray in self.folder.glob("tmp*"):  # Gradio leaves an empty file for each file that an event names.
+                with suppress(OSError):
+                    stray.unlink()
+
+
+def seconds_left(workspace: Workspace) -> float:
+    lifetime = config.VISITOR_SECONDS.value
+    if workspace.is_busy():
+        return lifetime
+    if not workspace.holdings() and not workspace.jobs():
+        lifetime = min(lifetime, _EMPTY_SECONDS)
+    return workspace.last_used + lifetime - time.monotonic()
+
+
+def _delete_abandoned(parent: Path) -> None:
+    """A server that was killed could not clean up. Its lock went with its process."""
+    for lock in parent.glob(f"{_PREFIX}*/{_LOCK}"):
+        with suppress(OSError), filelock.FileLock(lock, blocking=False):
+            shutil.rmtree(lock.parent, ignore_errors=True)

@@ -1,0 +1,66 @@
+"""Start and Stop buttons for a long run, and the view of its progress and its last result."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from tokenarena.analysis.results import Presentable
+from tokenarena.hosting import packing
+from tokenarena.hosting.supervisor import Task
+from tokenarena.hosting.workspace import Workspace
+from tokenarena.tabs.common import PRIVATE, Shared, Shown, scripted
+from tokenarena.ui_components import states
+
+
+class JobForm:
+    """`prepare(workspace, *values)` checks the inputs and returns the task. `place` names the view and its result."""
+
+    def __init__(
+        self,
+        shared: Shared,
+        place: str,
+        label: str,
+        prepare: Callable[..., Task],
+        inputs: Sequence[Any],
+        empty: str = "",
+    ) -> None:
+        self._shared, self._place = shared, place
+        with gr.Row(elem_classes="actions"):
+            start, stop = gr.Button(label, variant="primary", scale=0), gr.Button("Stop", scale=0, interactive=False)
+        self.view = scripted(place, "arenaJobView", empty=empty and states.hint(empty))
+        self.start_on(start.click, prepare, inputs)
+        stop.click(None, js=f"() => {{ arenaDo('stop', {{place: '{place}'}}); }}")
+        shared.mirror(start, lambda workspace: {"interactive": not self._is_running(workspace)})
+        shared.mirror(stop, lambda workspace: {"interactive": self._is_running(workspace)})
+
+    def start_on(self, listen: Callable[..., Any], prepare: Callable[..., Task], inputs: Sequence[Any]) -> None:
+        """The event only starts the job. The page then follows it through the workspace's status."""
+
+        def start(workspace: Workspace, *values: Any) -> Shown:
+            workspace.forget_ended_job(self._place)
+            task = prepare(workspace, *values)
+            workspace.start(self._place, replace(task, reads=_uploads_among(values, workspace)))
+            return ""
+
+        answered = listen(self._shared.view_handler(start), list(inputs), self.view, **PRIVATE)
+        answered.then(None, self.view, js=f"refusal => arenaStarted('{self._place}', refusal)")
+
+    def _is_running(self, workspace: Workspace) -> bool:
+        job = workspace.jobs().get(self._place)
+        return job is not None and job.running
+
+
+def result_task(
+    workspace: Workspace, place: str, verb: Callable[..., Presentable], *given: Any, **options: Any
+) -> Task:
+    """A task that calls a verb, and keeps its result for this place."""
+    return Task(partial(packing.run_and_pack, partial(verb, *given, **options)), partial(workspace.keep_result, place))
+
+
+def _uploads_among(values: Sequence[Any], workspace: Workspace) -> list[Path]:
+    flat = [one for value in values for one in (value if isinstance(value, list) else [value])]
+    return [Path(one) for one in flat if workspace.owns(one)]

@@ -1,0 +1,48 @@
+// What the browser keeps. Each tab has its own copy, and a new tab starts from what was last written in any.
+(() => {
+  // Gradio has worked out the app's address for its stylesheet, also behind a proxy or inside another page.
+  window.arenaRoot = new URL(".", document.querySelector('link[href*="theme.css"]').href).href;
+  const PREFIX = `tokenarena ${window.arenaRoot} `;
+
+  // An iframe may be denied all storage. Its history entry still outlives a reload of the frame.
+  const historyEntry = {
+    getItem: (key) => history.state?.[key] ?? null,
+    setItem: (key, value) => history.replaceState({ ...history.state, [key]: value }, ""),
+    removeItem: (key) => historyEntry.setItem(key, null),
+  };
+  let stores;
+  try {
+    stores = [sessionStorage, localStorage];
+  } catch {
+    stores = [historyEntry];
+  }
+  const used = new Set();
+
+  window.arenaStorage = {
+    read(key) {
+      used.add(key);
+      const found = stores.map((store) => store.getItem(PREFIX + key)).find((stored) => stored !== null);
+      return found === undefined ? undefined : JSON.parse(found);
+    },
+
+    // Whether it fitted. What does not fit is forgotten, so that an older value does not come back in its place.
+    write(key, value, { thisTabOnly = false } = {}) {
+      used.add(key);
+      const fitted = stores.slice(0, thisTabOnly ? 1 : undefined).map((store) => {
+        try {
+          store.setItem(PREFIX + key, JSON.stringify(value ?? null));
+          return true;
+        } catch {
+          store.removeItem(PREFIX + key);
+          return false;
+        }
+      });
+      return fitted[0];
+    },
+
+    clear() {
+      for (const store of stores) used.forEach((key) => store.removeItem(PREFIX + key));
+      stores = []; // Nothing is written between now and the reload.
+    },
+  };
+})();

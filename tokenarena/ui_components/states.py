@@ -1,0 +1,38 @@
+"""What the app shows around results: empty states, progress, errors, and what the server keeps for the visitor."""
+
+from collections.abc import Sequence
+from functools import cache
+from html import escape
+from typing import Any
+
+import jinja2
+
+from tokenarena import config
+from tokenarena.ui_components.blocks import Drawing, Paragraph
+from tokenarena.ui_components.html import render
+
+
+def hint(text: str) -> str:
+    """An empty state, which says what to do next."""
+    return render([Drawing(f'<p class="empty">{escape(text)}</p>')])
+
+
+def problem(message: str) -> str:
+    return render([Paragraph(message, "error")])
+
+
+def working(doing: str, fraction: float | None = None, note: str = "") -> str:
+    return _template("working.html").render(doing=doing, fraction=fraction, note=note)
+
+
+def your_files(rows: Sequence[tuple[Any, str, str, int]], used: int, lifetime: str) -> str:
+    """Each row is an item, its label, its kind in words and its size."""
+    return _template("your_files.html").render(
+        rows=rows, used=used, limit=config.VISITOR_MB.value, lifetime=lifetime, public=config.is_public()
+    )
+
+
+@cache
+def _template(name: str) -> jinja2.Template:
+    loader = jinja2.PackageLoader("tokenarena.ui_components")
+    return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True).get_template(name)
