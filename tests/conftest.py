@@ -7,6 +7,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name in ("browser", "hosting"):
+            item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def private_data_folder(tmp_path_factory, monkeypatch):
     """No test sees or changes the tokenizers that the user has stored."""

@@ -1,6 +1,5 @@
 """Corpora and commands that many tests use."""
 
-import gzip
 import os
 import subprocess
 import sys
@@ -37,11 +36,6 @@ def flores_devtest():
             for member in archive
             if member.isfile() and member.name.endswith(".devtest")
         }
-
-
-def training_lines(name):
-    with gzip.open(shared(f"data/train/{name}.txt.gz"), "rt", encoding="utf-8") as file:
-        return file.read().split("\n")[:-1]
 
 
 def run_cli(*arguments, stdin="", env=None, cwd=None):

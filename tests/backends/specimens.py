@@ -5,13 +5,11 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-import support
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from tokenarena.tokenizer_manager import Failure, try_load
 
-LANGUAGES = "eng_Latn arb_Arab hin_Deva zho_Hans rus_Cyrl kor_Hang tha_Thai tam_Taml amh_Ethi heb_Hebr"
 ODD_STRINGS = [
     *["", " ", "   ", "\n", "\r\n\r\n", " \t \n ", "a", " a", "a ", "a  b   c", "\ta\n\nb\n"],
     "def f(x):\n    if x:\n\t\treturn x//2  # path/to/\n",
@@ -27,11 +25,6 @@ ODD_STRINGS = [
     "a" * 700,
     "-" * 300 + " " * 300 + "x",
 ]
-
-
-@cache
-def flores_lines(count=300):
-    return [line for language in LANGUAGES.split() for line in support.flores_devtest()[language][:count]]
 
 
 @cache

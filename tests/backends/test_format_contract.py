@@ -11,12 +11,15 @@ import pytest
 import sentencepiece
 import tiktoken
 import tokenizers
-from specimens import ODD_STRINGS, flores_lines, folder_of, gpt2_file, hub_file
+from specimens import ODD_STRINGS, folder_of, gpt2_file, hub_file
+from texts import in_ten_scripts
 
 from tokenarena.backends.base import Backend
 from tokenarena.tokenizer_manager import load
 from tokenarena.tokenizer_manager.sources import Reference
 from tools.makers import fill_tiktoken_cache, maker_files
+
+pytestmark = pytest.mark.slow
 
 
 @dataclass
@@ -145,13 +148,13 @@ def per_text(encoding):
 
 
 def test_ids_equal_the_makers(case):
-    texts = flores_lines() + ODD_STRINGS
+    texts = in_ten_scripts() + ODD_STRINGS
     ours = case.backend.encode_ids(texts)
     assert [text for text, ids in zip(texts, ours, strict=True) if ids != case.encode(text)] == []
 
 
 def test_a_batch_with_spans_equals_single_texts(case):
-    texts = ODD_STRINGS + flores_lines(2)
+    texts = ODD_STRINGS + in_ten_scripts(2)
     together = per_text(case.backend.encode(texts))
     assert together == [per_text(case.backend.encode([text]))[0] for text in texts]
     assert [ids for ids, _ in together] == [case.encode(text) for text in texts]
@@ -160,12 +163,12 @@ def test_a_batch_with_spans_equals_single_texts(case):
 
 @pytest.mark.filterwarnings("ignore:Using the tokenizer.s special token policy")
 def test_decoding_equals_the_makers(case):
-    sequences = [case.encode(text) for text in flores_lines(10) + ODD_STRINGS]
+    sequences = [case.encode(text) for text in in_ten_scripts(10) + ODD_STRINGS]
     assert case.backend.decode(sequences) == [case.decode(ids) for ids in sequences]
 
 
 def test_spans_are_ordered_and_inside_the_text(case):
-    texts = flores_lines(20) + ODD_STRINGS
+    texts = in_ten_scripts(20) + ODD_STRINGS
     for text, (_, spans) in zip(texts, per_text(case.backend.encode(texts)), strict=True):
         assert (spans is None) == bool(case.backend.info.no_spans)
         assert all(0 <= start <= end <= len(text) for start, end in spans or []), text
@@ -173,7 +176,7 @@ def test_spans_are_ordered_and_inside_the_text(case):
 
 
 def test_each_span_holds_its_tokens_bytes(case):
-    texts = [text for text in flores_lines(20) + ODD_STRINGS if "▁" not in text]
+    texts = [text for text in in_ten_scripts(20) + ODD_STRINGS if "▁" not in text]
     if not case.lossless:  # Plain text, which their normalisers leave alone.
         texts = ["the unbelievable cat, 42 hats.", "  two  spaces "]
     for text, (ids, spans) in zip(texts, per_text(case.backend.encode(texts)), strict=True):

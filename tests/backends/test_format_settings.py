@@ -5,13 +5,16 @@ import json
 
 import pytest
 from gguf_models import from_sentencepiece
-from specimens import ODD_STRINGS, flores_lines, folder_of, gpt2_file, hub_file, reason, tiny_json
+from specimens import ODD_STRINGS, folder_of, gpt2_file, hub_file, reason, tiny_json
+from texts import in_ten_scripts
 from tokenizers import Tokenizer
 
 from tokenarena.api.text import compare, inspect
 from tokenarena.errors import TokenizerError
 from tokenarena.tokenizer_manager import load
 from tools.makers import fill_tiktoken_cache, maker_files
+
+pytestmark = pytest.mark.slow
 
 SMOL, XLMR = "HuggingFaceTB/SmolLM2-135M-Instruct", "FacebookAI/xlm-roberta-base"
 
@@ -37,7 +40,7 @@ def tiktoken_cache(tmp_path_factory, monkeypatch):
 
 
 def assert_twins(names):
-    report = compare("\n".join(flores_lines(3) + ODD_STRINGS), names)
+    report = compare("\n".join(in_ten_scripts(3) + ODD_STRINGS), names)
     first, *others = (report[str(name)] for name in names)
     assert first.counts["tokens"] > 0
     assert first.same_as is None
@@ -56,7 +59,7 @@ def test_one_vocabulary_in_several_formats_gives_the_same_counts(gpt2_pair, tikt
 
 @pytest.mark.parametrize("name", ["RoBERTa", "BERT", "BERT-cased", "mBERT", "T5", "Whisper"])
 def test_a_catalogue_entry_gives_its_files_ids(name):
-    loaded, texts = load(name), flores_lines(5)
+    loaded, texts = load(name), in_ten_scripts(5)
     maker = Tokenizer.from_file(str(hub_file(loaded.listing.source, "tokenizer.json")))
     assert [loaded.backend.model_input(text) for text in texts] == [maker.encode(text).ids for text in texts]
 
@@ -68,7 +71,7 @@ def test_equal_counts_under_other_ids_are_no_twins():
 
 def test_known_patterns_keep_words_apart(tiktoken_cache):
     names = ["tiktoken:cl100k_base", *map(maker_files().get, ["Llama-3", "Llama-4", "Tekken", "Mistral-7B"])]
-    words = [word for line in flores_lines(5) for word in line.split() if word[0].isalnum()]
+    words = [word for line in in_ten_scripts(5) for word in line.split() if word[0].isalnum()]
     for backend in (load(name).backend for name in names):
         assert backend.keeps_words_apart()
         space = "" if backend.info.format == "SentencePiece" else " "  # It adds its own.
@@ -135,7 +138,7 @@ def test_a_wrong_name_or_setting(name, expected):
 
 def test_xlm_r_with_only_its_sentencepiece_file_gets_the_models_ids(tmp_path):
     folder_of(tmp_path, {name: hub_file(XLMR, name) for name in ("sentencepiece.bpe.model", "config.json")})
-    texts = flores_lines(30)
+    texts = in_ten_scripts(30)
     assert load(tmp_path).backend.encode_ids(texts) == load(XLMR).backend.encode_ids(texts)
     assert load(tmp_path).backend.model_input("Hello world") == [0, 35378, 8999, 2]
     assert "takes no settings" in reason(f"{tmp_path}?lowercase=true")
@@ -224,7 +227,7 @@ def test_a_byte_order_mark_and_crlf_change_nothing(original, tmp_path):
         "json": ("GPT-2", [gpt2_file("tokenizer.json"), gpt2_file("tokenizer_config.json")]),
     }[original]
     folder_of(tmp_path, {file.name: as_windows_saves_it(file) for file in files})
-    texts = flores_lines(3) + ODD_STRINGS
+    texts = in_ten_scripts(3) + ODD_STRINGS
     assert load(tmp_path).backend.encode_ids(texts) == load(clean).backend.encode_ids(texts)
 
 

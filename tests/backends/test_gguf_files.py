@@ -6,18 +6,21 @@ import struct
 
 import pytest
 from gguf_models import from_ranks, from_sentencepiece, llama_cpp_ids, write_gguf
-from specimens import ODD_STRINGS, flores_lines, reason
+from specimens import ODD_STRINGS, reason
+from texts import in_ten_scripts
 
 from tokenarena.backends.gguf_file import PRE_TOKENIZERS
 from tokenarena.tokenizer_manager import load
 from tools.makers import maker_files
+
+pytestmark = pytest.mark.slow
 
 UNREACHABLE = b" qzxqzx"  # No merge makes it, so only a pre-tokenizer that looks whole words up finds it.
 
 
 @pytest.fixture(scope="module")
 def text():
-    return "\n".join([*flores_lines(20), *ODD_STRINGS, "a<think> b" + UNREACHABLE.decode()])
+    return "\n".join([*in_ten_scripts(20), *ODD_STRINGS, "a<think> b" + UNREACHABLE.decode()])
 
 
 @pytest.fixture(scope="module")

@@ -19,6 +19,8 @@ from tokenarena.tokenizer_manager import load
 from tokenarena.tokenizer_manager.hub import fetch
 from tokenarena.tokenizer_manager.sources import Reference, resolve
 
+pytestmark = pytest.mark.slow
+
 PLAIN = {"tokenizer.json": tiny_json()}
 WITH_CONFIG = {**PLAIN, "tokenizer_config.json": {"added_tokens_decoder": {"5": {"content": "ba"}}}}
 BERT = {

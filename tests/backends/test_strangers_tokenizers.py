@@ -15,6 +15,8 @@ from tokenarena.tokenizer_manager import load
 from tokenarena.tokenizer_manager.shelf import Shelf
 from tokenarena.tokenizer_manager.sources import Reference, stored_path
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def public_host(private_data_folder, tmp_path_factory, monkeypatch):

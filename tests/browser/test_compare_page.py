@@ -7,7 +7,7 @@ from gradio_client import Client
 from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 from serving import free_port, open_page, open_tab, pick, serve
-from support import shared
+from tiny import tiny_file
 
 from tokenarena import catalogue
 
@@ -167,7 +167,7 @@ def test_an_upload_joins_only_that_visitors_pickers(page, browser, server, tmp_p
     (tmp_path / "empty.json").touch()
     upload.set_input_files(tmp_path / "empty.json")
     expect(page.locator("#upload-status")).to_contain_text("The file is empty")
-    upload.set_input_files(shared("cases/models/byte_fallback.model"))
+    upload.set_input_files(tiny_file("byte_fallback.model"))
     expect(panel(page, "byte_fallback.model")).to_be_visible()
     open_tab(page, "Inspect")
     page.locator("#inspected input").fill("byte_f")

@@ -15,7 +15,8 @@ from gradio_client import Client
 from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 from serving import open_page, open_tab, pick, serve
-from support import ROOT, shared
+from support import ROOT
+from tiny import tiny_file
 
 from tokenarena import catalogue
 
@@ -62,7 +63,7 @@ def test_the_space_serves_a_comparison_of_preloaded_tokenizers(browser, space):
 
 
 def test_no_typed_name_reaches_the_servers_files(browser, space):
-    real = str(shared("cases/models/nfc_bytes.json"))
+    real = str(tiny_file("nfc_bytes.json"))
     answer = Client(space.url, verbose=False).predict("a", [real, "/no/such/file.json", "bytes"], api_name="/compare")
     _, existing, absent = (result["error"] for result in answer["results"])
     assert existing == absent is not None
@@ -86,7 +87,7 @@ def test_a_hostile_tokenizer_and_a_gzip_bomb_harm_only_their_sender(browser, spa
         "type": "Sequence",
         "normalizers": [{"type": "Replace", "pattern": {"Regex": "."}, "content": "a" * 99}] * 6,
     }
-    hostile = json.loads(shared("cases/models/nfc_bytes.json").read_bytes()) | {"normalizer": growing}
+    hostile = json.loads(tiny_file("nfc_bytes.json").read_bytes()) | {"normalizer": growing}
     (tmp_path / "hostile.json").write_text(json.dumps(hostile))
     (tmp_path / "bomb.txt.gz").write_bytes(gzip.compress(b"a" * 100_000_000) * 10)
     sender, bystander = open_page(browser, space.url), open_page(browser, space.url)

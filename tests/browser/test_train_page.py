@@ -4,7 +4,7 @@ import zipfile
 import serving
 from playwright.sync_api import expect
 from serving import open_page, open_tab, pick
-from support import shared, training_lines
+from texts import in_ten_scripts, sample_lines
 from tokenizers import Tokenizer
 
 
@@ -14,7 +14,7 @@ def button(page, label):
 
 def paste_corpus(page, name):
     open_tab(page, "Train")
-    page.locator("#train-text textarea").fill("\n".join(training_lines("arb.wikipedia")[:60]))
+    page.locator("#train-text textarea").fill("\n".join(sample_lines("arb_Arab", 60)))
     page.locator("#train-name input").fill(name)
 
 
@@ -76,9 +76,10 @@ def test_a_trained_tokenizer_is_compared_outlives_a_restart_and_is_deleted(brows
         page.context.close()
 
 
-def test_the_page_answers_during_training_and_stop_saves_nothing(page):
+def test_the_page_answers_during_training_and_stop_saves_nothing(page, tmp_path):
     open_tab(page, "Train")
-    page.locator("#train-files input[type=file]").set_input_files(shared("data/train/arb.wikipedia.txt.gz"))
+    (tmp_path / "large.txt").write_text("\n".join(in_ten_scripts(20_000)), "utf-8")
+    page.locator("#train-files input[type=file]").set_input_files(tmp_path / "large.txt")
     expect(page.locator("#train-files")).to_contain_text("MB")
     pick(page, "#train-model", "Unigram")
     button(page, "Start").click()

@@ -9,7 +9,8 @@ from functools import partial
 import pytest
 from distributed import Client
 from serving import free_port
-from support import ROOT, flores_devtest, training_lines
+from support import ROOT, flores_devtest
+from texts import sample_lines
 
 import tokenarena
 from tokenarena.engine import shards
@@ -32,6 +33,7 @@ def integers(report):
         ("eng_Latn", {"GPT-2": 1.235, "mBERT": 1.318, "XLM-R": 1.400}),
     ],
 )
+@pytest.mark.slow
 def test_fertility_on_flores_agrees_with_toksight(language, published):
     report = tokenarena.benchmark(flores_devtest()[language])
     assert {result.tokenizer: round(result.metrics["fertility"], 3) for result in report.results} == published
@@ -64,7 +66,7 @@ def test_a_column_groups_the_results(tmp_path):
 
 
 def test_the_size_of_a_batch_changes_nothing(monkeypatch):
-    lines, names = training_lines("hin.wikipedia")[:2500], ["mBERT", "bytes"]
+    lines, names = sample_lines("hin_Deva", 2500), ["mBERT", "bytes"]
     at_once = tokenarena.benchmark(lines, names)
     monkeypatch.setattr(shards, "BATCH_CHARS", 70_000)
     in_batches = tokenarena.benchmark(lines, names)
@@ -73,7 +75,7 @@ def test_the_size_of_a_batch_changes_nothing(monkeypatch):
 
 
 def test_past_the_word_limit_only_the_types_are_given_up(monkeypatch):
-    lines = flores_devtest()["arb_Arab"]
+    lines = [f"{line} w{number}" for number, line in enumerate(sample_lines("arb_Arab", 1500))]
     exact = tokenarena.benchmark(lines, ["bytes"])["bytes"]
     monkeypatch.setenv("TOKENARENA_DISTINCT_WORDS", "1000")
     monkeypatch.setattr(shards, "BATCH_CHARS", 40_000)
@@ -83,6 +85,7 @@ def test_past_the_word_limit_only_the_types_are_given_up(monkeypatch):
     assert "approximate" in bounded.notes[-1]
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_a_long_run_and_writes_nothing(tmp_path):
     endless = subprocess.Popen(
         [sys.executable, "-c", "while True: print('some words', end='\\n')"],
@@ -132,14 +135,13 @@ def cluster():
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_integers(cluster, tmp_path, monkeypatch):
     address, worker = cluster
-    records = [
-        json.dumps({"text": text, "part": i % 2}) for i, text in enumerate(training_lines("arz.wikipedia")[:1500])
-    ]
+    records = [json.dumps({"text": text, "part": i % 2}) for i, text in enumerate(sample_lines("arb_Arab", 1500))]
     records[1200] = "{broken"
     (tmp_path / "x.jsonl").write_text("\n".join(records))
-    monkeypatch.setattr(shards, "SHARD_BYTES", 150_000)
+    monkeypatch.setattr(shards, "SHARD_BYTES", 50_000)
     steps = []
 
     def kill_midway(doing, fraction):

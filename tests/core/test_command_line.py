@@ -7,6 +7,8 @@ import sys
 import pytest
 from support import ROOT, run_cli
 
+pytestmark = pytest.mark.slow
+
 
 def test_compare_prints_one_json_object_and_spoils_only_the_failing_row():
     run = run_cli("compare", "-t", "bytes", "-t", "no-such", "-t", "characters", "é a", "--format", "json")

@@ -131,7 +131,7 @@ def test_malformed_records_are_reported_with_their_line(tmp_path):
         ("x.json", '["a", "b', "cut short"),
         ("x.txt", "مرحبا".encode("cp1256"), "--encoding"),
         ("x.txt", "hello".encode("utf-16"), "--encoding"),
-        ("x.txt.gz", gzip.compress(b"abc" * 999)[:-12], "cut short"),
+        ("x.txt.gz", gzip.compress(b"abc" * 999, mtime=0)[:-12], "cut short"),
         ("x.xlsx", b"PK\x03\x04abc", "Excel"),
         ("x.parquet", b"text\nabc", "Parquet"),
         ("x.txt", "\n \n", "holds no text"),
@@ -160,6 +160,7 @@ def test_slices_read_each_record_once(tmp_path, name, size):
 
 
 @pytest.mark.parametrize("content", [b"a" * 30_000_000, b"\n" * 3_000_000, b"a\n" * 3_000_000], ids=len)
+@pytest.mark.slow
 def test_a_gzip_bomb_is_refused(tmp_path, monkeypatch, content):
     monkeypatch.setenv("TOKENARENA_CORPUS_MB", "1")
     with pytest.raises(TokenArenaError, match="over the limit"):

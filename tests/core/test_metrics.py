@@ -3,17 +3,15 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 import regex
 from hypothesis import given
-from support import flores_devtest, shared
+from support import flores_devtest
 from texts import awkward_text
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tiny import tiny_file, word_level
 
 import tokenarena
 from tokenarena import catalogue, utils
-from tokenarena.analysis import metrics
 
 # Model-labelled from a slow reference and the raw tokens.
 CASES = [
@@ -25,16 +23,10 @@ def one(text, tokenizer, **options):
     return tokenarena.compare(text, [tokenizer], **options).results[0]
 
 
-def word_level(*words):
-    tokenizer = Tokenizer(models.WordLevel({word: i for i, word in enumerate([*words, "?"])}, unk_token="?"))
-    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    return tokenizer
-
-
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_case(case):
     name = case["tokenizer"]
-    result = one(case["text"], shared(f"cases/{name}") if name.startswith("models/") else name)
+    result = one(case["text"], tiny_file(name.removeprefix("models/")) if name.startswith("models/") else name)
     found = {**vars(result), **result.counts}
     assert {key: found[key] for key in case["expect"]} == case["expect"], case["why"]
 
@@ -93,6 +85,7 @@ def test_equal_counts_share_a_rank_and_failures_come_last():
     assert report.results[-1].tokenizer == "no-such-name"
 
 
+@pytest.mark.slow
 def test_on_flores_arabic_xlmr_wins_and_t5_has_no_rank():
     report = tokenarena.compare("\n".join(flores_devtest()["arb_Arab"]), ["T5", "mBERT", "XLM-R", "GPT-2"])
     assert [(r.tokenizer, r.rank) for r in report.results] == [("XLM-R", 1), ("mBERT", 2), ("GPT-2", 3), ("T5", None)]
@@ -113,17 +106,8 @@ def test_chinese_has_no_per_word_ratios_but_is_ranked():
     assert result.metrics["chars_per_token"] > 1
 
 
-def test_renyi_efficiency_of_zouhar_et_al():
-    sixteen = word_level(*"abcdefghijklmno")
-    found = tokenarena.benchmark(["a a a a b b c d"], [sixteen]).results[0].metrics
-    assert found["renyi_efficiency"] == pytest.approx(0.7301672212398965)
-    assert found["renyi_efficiency_declared"] == pytest.approx(0.36508361061994826)
-    assert found["vocabulary_use"] == 4 / 16
-    assert tokenarena.benchmark(["a a"], [sixteen]).results[0].metrics["renyi_efficiency"] is None
-
-
-def test_gini_by_hand():
-    assert metrics.gini(np.array([6, 1, 2])) == pytest.approx(2 * (5 + 4 + 1) / (2 * 9 * 3))
+def test_one_distinct_token_has_no_renyi_efficiency():
+    assert tokenarena.benchmark(["a a"], [word_level("a")]).results[0].metrics["renyi_efficiency"] is None
 
 
 def test_text_over_the_limit_is_refused(monkeypatch):

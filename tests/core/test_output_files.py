@@ -15,6 +15,8 @@ from tokenizers import Tokenizer, models
 import tokenarena
 from tokenarena import cli
 
+pytestmark = pytest.mark.slow
+
 REPORT = tokenarena.compare("ab", ["bytes"])
 CSV = tokenarena.render(REPORT, "csv").encode()
 

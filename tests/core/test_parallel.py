@@ -20,6 +20,7 @@ def files(tmp_path, **contents):
     return [tmp_path / f"{name}.txt" for name in contents]
 
 
+@pytest.mark.slow
 def test_one_command_reproduces_petrov_et_al():
     archive = shared("data/flores200_dataset.tar.gz")
     options = "-t GPT-2 -t XLM-R --lang eng_Latn --lang arb_Arab --lang Hindi --split all --join --format json"
@@ -34,6 +35,7 @@ def test_one_command_reproduces_petrov_et_al():
     }
 
 
+@pytest.mark.slow
 def test_ntrex_runs_as_it_is():
     report = tokenarena.benchmark(shared("data/ntrex/NTREX-128.tar.gz"), ["characters"])
     assert (report.reference, len(report.results)) == ("eng", 13)
@@ -165,11 +167,13 @@ def test_the_board_has_every_language_for_every_tokenizer():
         ("AraNizer-SP-86k", "arb_Arab"),
     ],
 )
+@pytest.mark.slow
 def test_a_sample_of_the_shipped_figures_is_recomputed(name, code):
     fresh = tokenarena.benchmark(flores_devtest()[code], [maker_files().get(name, name)]).results[0]
     assert tokenarena.leaderboard([code])[name, code].counts == fresh.counts
 
 
+@pytest.mark.slow
 def test_another_tokenizer_joins_the_board_only_from_the_same_text(tmp_path):
     run = tokenarena.benchmark(shared("data/flores200_dataset.tar.gz"), ["characters"], languages=["Amharic"])
     joined = tokenarena.leaderboard(scripts=["Ethiopic"], added=[run])

@@ -59,6 +59,7 @@ def test_the_examples_in_docstrings():
     [page for page in PAGES if regex.search("```(python|console)", page.read_text("utf-8"))],
     ids=lambda page: page.name,
 )
+@pytest.mark.slow
 def test_the_examples_in_the_manual(page, tmp_path, monkeypatch):
     """Python blocks run in order. In a console block, each line under a command must be in that command's output."""
     monkeypatch.chdir(tmp_path)

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import flores_devtest, shared
+from support import flores_devtest
 from texts import awkward_text
+from tiny import tiny_file
 from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
 
 from tokenarena import tokenizer_manager
@@ -28,7 +29,7 @@ def backend_of(name):
     if name in ("Llama-3", "Mistral-7B"):
         name = maker_files()[name]
     elif "." in name:
-        name = shared(f"cases/models/{name}")
+        name = tiny_file(f"{name}")
     return tokenizer_manager.load(name).backend
 
 
@@ -43,6 +44,7 @@ def tallies(split, backends):
 
 
 @pytest.mark.parametrize("name", [*HUB, *SMALL, "Llama-3", "Mistral-7B"])
+@pytest.mark.slow
 def test_awkward_documents(name):
     backend = backend_of(name)
     assert backend.keeps_words_apart()
@@ -61,6 +63,7 @@ def test_the_pieces_spell_the_documents(documents):
     assert ["".join(split.pieces[i] for i in part) for part in np.split(split.order, split.bounds[1:-1])] == documents
 
 
+@pytest.mark.slow
 def test_a_sample_of_every_flores_language(monkeypatch):
     monkeypatch.setattr(shards, "_SMALLEST_FOR_SHORTCUT", 0)
     backends = [backend_of(name) for name in ("GPT-2", "mBERT", "XLM-R", "cross_word.json")]
@@ -74,7 +77,7 @@ def test_a_sample_of_every_flores_language(monkeypatch):
 
 
 def test_a_vocabulary_that_crosses_words_would_be_miscounted():
-    backend, documents = backend_of("cross_word.json"), ["the cats", "one of the cats", "one of the cats"]
+    backend, documents = backend_of("cross_word.json"), ["in the cats", "one of the cats", "one of the cats"]
     assert tallies(shortcut.split_into_words(documents), [backend]) != tallies(Split.whole(documents), [backend])
 
 
@@ -94,6 +97,6 @@ def test_a_step_across_words_rules_the_shortcut_out(change):
 
 
 def test_the_sample_catches_what_the_structure_misses(monkeypatch):
-    backend = tokenizer_manager.load(Tokenizer.from_file(str(shared("cases/models/cross_word.json")))).backend
+    backend = tokenizer_manager.load(Tokenizer.from_file(str(tiny_file("cross_word.json")))).backend
     monkeypatch.setattr(backend, "keeps_words_apart", lambda: True)
-    assert shortcut.allowed([backend], ["the cats", "one of the cats", "one of the cats"]) == [False]
+    assert shortcut.allowed([backend], ["in the cats", "one of the cats", "one of the cats"]) == [False]

@@ -1,8 +1,9 @@
 import json
 
 import pytest
-import support
+import sentencepiece
 from planted import bert, hub_file, write_lines
+from tiny import tiny_file
 from tokenizers import Tokenizer, decoders, models
 from transformers import ByT5Tokenizer
 
@@ -27,6 +28,7 @@ def findings(tokenizer):
         ("Llama-3", (128_000, 0, 1_352, 0, 97_004, 3_697, 905)),
     ],
 )
+@pytest.mark.slow
 def test_real_vocabularies(name, expected):
     result = audit(maker_files().get(name, name))
     counts = [result.counts[key] for key in ("entries", "byte_twins", "not_utf8", "not_self_encoding")]
@@ -37,9 +39,12 @@ def test_real_vocabularies(name, expected):
 
 
 def test_byte_twins_and_high_bytes_are_harmless():
-    found = findings(support.shared("cases/models/byte_fallback.model"))
+    found = findings(tiny_file("byte_fallback.model"))
     twins, high = found["byte_twins"], found["high_bytes"]
-    assert (len(twins.items), twins.severity, len(high.items), high.severity) == (73, "harmless", 128, "harmless")
+    maker = sentencepiece.SentencePieceProcessor(str(tiny_file("byte_fallback.model")))
+    single = [piece for piece in maker.id_to_piece(list(range(500))) if piece == "▁" or len(piece.encode()) == 1]
+    assert (len(twins.items), twins.severity) == (len(single), "harmless")
+    assert (len(high.items), high.severity) == (128, "harmless")
     assert ("<0x61>", "a") in [(item.piece, item.other_piece) for item in twins.items]
 
 
@@ -77,9 +82,9 @@ def test_missing_bytes():
 def test_faults_of_the_pipeline():
     assert "truncation to 8 tokens" in findings(bert("truncation"))["baked_in"].explanation
     assert "padding to 128" in findings("sentence-transformers/all-MiniLM-L6-v2")["baked_in"].explanation
-    assert "cuts_at_marks" in findings(support.shared("cases/models/hindi_gpt2_regex.json"))
-    assert "cuts_at_marks" not in findings(support.shared("cases/models/hindi_mark_aware.json"))
-    assert findings(support.shared("cases/models/hindi_nfd_no_decoder.json"))["no_decoder"].severity == "error"
+    assert "cuts_at_marks" in findings(tiny_file("hindi_gpt2_regex.json"))
+    assert "cuts_at_marks" not in findings(tiny_file("hindi_mark_aware.json"))
+    assert findings(tiny_file("hindi_nfd_no_decoder.json"))["no_decoder"].severity == "error"
 
 
 def test_overlap_is_by_bytes_across_formats():
@@ -116,6 +121,7 @@ def test_pages_cover_the_matches_once():
         ("a", "colour", "Cannot search by"),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_search_names_the_cause(monkeypatch, query, by, message):
     monkeypatch.setattr(vocabulary, "_REGEX_SECONDS", 0.5)
     with pytest.raises(TokenArenaError, match=message):

@@ -52,6 +52,7 @@ def test_a_planted_fault_is_named_from_the_tokenizer_and_from_its_ids(fault, cau
     ("fault", "language", "cause"),
     [("accents kept", "fra_Latn", "accents and marks"), ("quotes dropped", "fra_Latn", QUOTE)],
 )
+@pytest.mark.slow
 def test_real_text_gives_one_cause_and_the_makers_count(fault, language, cause):
     texts = support.flores_devtest()[language]
     theirs = ids_of(bert(fault), texts, special=True)

@@ -10,6 +10,8 @@ from tokenarena import tokenizer_manager
 from tokenarena.backends.isolated import IsolatedBackend
 from tokenarena.export import SUFFIXES
 
+pytestmark = pytest.mark.slow
+
 TEXTS = ["plain words", "it’s here", "more words"]
 MARKUP = "<img/src=x>\x1b[31m"
 

@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pytest
 from huggingface_hub import hf_hub_download
-from support import flores_devtest, training_lines
+from texts import SENTENCES, sample_lines
 from tokenizers import AddedToken, Tokenizer, models, pre_tokenizers
 
 from tokenarena import catalogue
@@ -39,7 +39,7 @@ def extended(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("extended")
     old = mistral(folder) if request.param == "mistral" else from_hub(request.param)
     old.save(str(folder / "old.json"))
-    corpus = training_lines("arb.wikipedia")[:150] + flores_devtest()["amh_Ethi"][:150]
+    corpus = sample_lines("arb_Arab", 150) + sample_lines("amh_Ethi", 150)
     report = extend(folder / "old.json", corpus, folder / "new.json", add=600)
     return old, Tokenizer.from_file(str(folder / "new.json")), report, folder
 
@@ -66,8 +66,8 @@ def test_every_new_token_is_reachable_and_lists_its_old_pieces(extended):
 
 def test_no_text_gets_longer_or_changes_and_the_new_languages_shrink(extended):
     old, new, report, _ = extended
-    for language, lines in flores_devtest().items():
-        before, after = ids(old, lines[-1]), ids(new, lines[-1])
+    for language, lines in SENTENCES.items():
+        before, after = ids(old, " ".join(lines)), ids(new, " ".join(lines))
         assert new.decode(after) == old.decode(before)
         assert len(after) <= len(before) * (0.7 if language in ("arb_Arab", "amh_Ethi") else 1)
     english = [report.english[name].counts["tokens"] for name in (report.base, report.tokenizer)]
@@ -94,10 +94,11 @@ def test_the_cap_of_gpt2_on_hindi_is_stated(tmp_path):
 
 
 @pytest.mark.parametrize("repo", ["openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
+@pytest.mark.slow
 def test_auto_tokenizer_loads_the_folder_with_the_old_special_tokens(tmp_path, repo):
     from transformers import AutoTokenizer
 
-    extend(repo, training_lines("arb.wikipedia")[:50], tmp_path / "out", add=100)
+    extend(repo, sample_lines("arb_Arab", 50), tmp_path / "out", add=100)
     old, new = AutoTokenizer.from_pretrained(repo), AutoTokenizer.from_pretrained(tmp_path / "out")
     for role in ("bos_token_id", "eos_token_id", "unk_token_id", "pad_token_id", "chat_template"):
         assert getattr(new, role) == getattr(old, role)

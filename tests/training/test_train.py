@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import flores_devtest, training_lines
+from texts import in_ten_scripts, sample_lines
 from tokenizers import Tokenizer
 
 from tokenarena import catalogue
@@ -31,7 +31,7 @@ def comes_back(tokenizer, text):
 @pytest.fixture(scope="module", params=["bpe", "unigram", "wordpiece"])
 def folder(request, tmp_path_factory):
     output = tmp_path_factory.mktemp("trained") / request.param
-    train(training_lines("hin.stories")[:300] + AWKWARD * 2, output, vocab_size=900, model=request.param)
+    train(sample_lines("hin_Deva", 300) + AWKWARD * 2, output, vocab_size=900, model=request.param)
     return output
 
 
@@ -45,7 +45,7 @@ def test_each_model_has_the_size_and_algorithm_asked_for(folder):
 
 def test_each_model_gives_any_text_back(folder):
     tokenizer = load(folder / "tokenizer.json")
-    for text in [*AWKWARD, *SAMPLES, *(lines[0] for lines in flores_devtest().values())]:
+    for text in [*AWKWARD, *SAMPLES, *in_ten_scripts(6)]:
         assert comes_back(tokenizer, text) == text
 
     @given(st.text())
@@ -145,7 +145,7 @@ def test_one_document_is_trained_on_and_not_measured(tmp_path):
 
 @pytest.mark.parametrize("model", ["bpe", "wordpiece", "unigram"])
 def test_a_sweep_equals_separate_runs(tmp_path, model):
-    lines = training_lines("eng.modern")[:60]
+    lines = sample_lines("eng_Latn", 60)
     swept = train(iter(lines), tmp_path / "a.json", model=model, vocab_size=400, sweep=[600])
     assert [point.vocab_size for point in swept.sweep] == [400, 600]
     for point in swept.sweep:

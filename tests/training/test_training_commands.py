@@ -4,12 +4,15 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, run_cli, shared, training_lines
+from support import ROOT, run_cli
+from texts import in_ten_scripts, sample_lines
 from tokenizers import Tokenizer
+
+pytestmark = pytest.mark.slow
 
 
 def test_train_reads_standard_input_and_its_output_joins_a_comparison(tmp_path):
-    text = "\n".join(training_lines("hin.stories")[:200])
+    text = "\n".join(sample_lines("hin_Deva", 200))
     arguments = ["train", "-", "-o", "hi.json", "--vocab-size", 600, "--sweep", "400,800", "-t", "bytes"]
     done = run_cli(*arguments, "--format", "json", stdin=text, cwd=tmp_path)
     report = json.loads(done.stdout)
@@ -24,7 +27,7 @@ def test_train_reads_standard_input_and_its_output_joins_a_comparison(tmp_path):
 
 
 def test_extend_prints_before_and_after(tmp_path):
-    (tmp_path / "ar.txt").write_text("\n".join(training_lines("arb.wikipedia")[:100]), "utf-8")
+    (tmp_path / "ar.txt").write_text("\n".join(sample_lines("arb_Arab", 100)), "utf-8")
     done = run_cli("extend", "GPT-2", "ar.txt", "--add", 200, "-o", "ar.json", cwd=tmp_path)
     assert done.returncode == 0
     assert "Before and after" in done.stdout
@@ -33,7 +36,7 @@ def test_extend_prints_before_and_after(tmp_path):
 
 
 def test_a_file_saved_on_windows_trains_the_same_tokenizer(tmp_path):
-    lines = training_lines("hin.stories")[:100]
+    lines = sample_lines("hin_Deva", 100)
     (tmp_path / "clean.txt").write_bytes("\n".join(lines).encode())
     (tmp_path / "windows.TXT").write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
     for name in ("clean.txt", "windows.TXT"):
@@ -42,7 +45,7 @@ def test_a_file_saved_on_windows_trains_the_same_tokenizer(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_ctrl_c_stops_the_trainer_and_writes_nothing(tmp_path):
+def test_ctrl_c_stops_the_trainer_and_writes_nothing(tmp_path, tmp_path_factory):
     # Unigram needs minutes for this corpus. The script is the command line, telling when the trainer has it all.
     script = (
         "import contextlib, signal, tokenarena.cli as cli\n"
@@ -50,7 +53,9 @@ def test_ctrl_c_stops_the_trainer_and_writes_nothing(tmp_path):
         "cli.common.progress_bar = lambda: contextlib.nullcontext(lambda doing, _: print(doing, flush=True))\n"
         "cli.main()"
     )
-    arguments = ["train", shared("data/train/arb.wikipedia.txt.gz"), "--model", "unigram", "-o", tmp_path / "t.json"]
+    corpus = "\n".join(in_ten_scripts(20_000))
+    (folder := tmp_path_factory.mktemp("corpus")).joinpath("large.txt").write_text(corpus, "utf-8")
+    arguments = ["train", folder / "large.txt", "--model", "unigram", "-o", tmp_path / "t.json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", script, *arguments], cwd=ROOT, **pipes) as process:
         try:

@@ -7,6 +7,8 @@ from tokenizers import Tokenizer
 
 from tokenarena.api.training import extend, train
 
+pytestmark = pytest.mark.slow
+
 HINDI = ["hin.hiner", "hin.ntrex-pud", "hin.stories", "hin.tico19", "hin.wikipedia"]
 ARABIC = ["arb.wikipedia"]
 

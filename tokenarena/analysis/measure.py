@@ -1,10 +1,10 @@
 """Run tokenizers over documents. The work on the text is done once and shared among them."""
 
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from time import perf_counter
 
 import numpy as np
 
@@ -68,9 +68,9 @@ class _Meter:
             self.error = error
 
     def _add(self, passage: Passage) -> None:
-        tally, started = self.tally, time.perf_counter()
+        tally, started = self.tally, perf_counter()
         self.encoding = self.backend.encode(passage.texts)
-        tally.seconds += time.perf_counter() - started
+        tally.seconds += perf_counter() - started
         tokens = counting.Placed.of(passage, self.backend, self.encoding)
         by_piece = passage.counts | counting.count_tokens(passage, tokens)
         by_piece["undiacritised_tokens"] = self._without_diacritics(passage, by_piece["tokens"])
