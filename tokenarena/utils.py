@@ -1,11 +1,15 @@
-"""Unicode helpers: character classes, folding, and making hidden characters visible."""
+"""Text helpers: character classes, folding, making hidden characters visible, and wording."""
 
 import unicodedata
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import Any, TypeVar
 
 import numpy as np
 import regex
+
+T = TypeVar("T")
 
 _INVISIBLE = r"[[\p{Cc}\p{Default_Ignorable_Code_Point}]--\p{White_Space}]"
 _ARABIC = r"[[\p{L}\p{M}]&&[\u0600-\u06ff\u0750-\u077f\u0870-\u08ff\ufb50-\ufdff\ufe70-\ufeff]]"
@@ -175,6 +179,42 @@ def duration(seconds: int) -> str:
     units = {"day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
     unit = next(unit for unit, length in units.items() if seconds % length == 0)
     return plural(seconds // units[unit], unit)
+
+
+def shortened(text: str, most: int) -> str:
+    """
+    >>> shortened("lantern", 4), shortened("lamp", 4)
+    ('lant…', 'lamp')
+    """
+    return f"{text[:most]}…" if len(text) > most else text
+
+
+def listed(names: Sequence[str]) -> str:
+    """
+    >>> listed(["A", "B", "C"]), listed(list("ABCDE"))
+    ('A, B and C', 'A, B, C and 2 others')
+    """
+    if len(names) > 4:
+        names = [*names[:3], f"{len(names) - 3} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def batches(items: Iterable[T], size: int, size_of: Callable[[Any], int] = len) -> Iterator[list[T]]:
+    """The items in order, in lists that end as soon as they reach the size.
+
+    >>> list(batches(["ab", "c", "defg", "h"], 3))
+    [['ab', 'c'], ['defg'], ['h']]
+    """
+    batch: list[T] = []
+    filled = 0
+    for item in items:
+        batch.append(item)
+        filled += size_of(item)
+        if filled >= size:
+            yield batch
+            batch, filled = [], 0
+    if batch:
+        yield batch
 
 
 def plural(number: int, noun: str) -> str:

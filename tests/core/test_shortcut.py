@@ -11,7 +11,7 @@ from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
 
 from tokenarena import tokenizer_manager
 from tokenarena.analysis.measure import measure
-from tokenarena.analysis.passage import Split
+from tokenarena.analysis.passage import Segmentation
 from tokenarena.engine import shards, shortcut
 from tools.makers import maker_files
 
@@ -39,8 +39,8 @@ def integers(tally):
     return tally.counts(), tally.round_trip, tally.histogram, words, arrays, tally.digest
 
 
-def tallies(split, backends):
-    return [integers(outcome.tally) for outcome in measure(split, backends)]
+def tallies(segmentation, backends):
+    return [integers(outcome.tally) for outcome in measure(segmentation, backends)]
 
 
 @pytest.mark.parametrize("name", [*HUB, *SMALL, "Llama-3", "Mistral-7B"])
@@ -52,15 +52,20 @@ def test_awkward_documents(name):
     @settings(max_examples=80)
     @given(st.lists(awkward_text, min_size=1, max_size=5))
     def check(documents):
-        assert tallies(shortcut.split_into_words(documents), [backend]) == tallies(Split.whole(documents), [backend])
+        assert tallies(shortcut.split_into_words(documents), [backend]) == tallies(
+            Segmentation.whole(documents), [backend]
+        )
 
     check()
 
 
 @given(st.lists(awkward_text, min_size=1, max_size=5))
-def test_the_pieces_spell_the_documents(documents):
-    split = shortcut.split_into_words(documents)
-    assert ["".join(split.pieces[i] for i in part) for part in np.split(split.order, split.bounds[1:-1])] == documents
+def test_the_segments_spell_the_documents(documents):
+    segmentation = shortcut.split_into_words(documents)
+    assert [
+        "".join(segmentation.segments[i] for i in part)
+        for part in np.split(segmentation.order, segmentation.bounds[1:-1])
+    ] == documents
 
 
 @pytest.mark.slow
@@ -73,12 +78,12 @@ def test_a_sample_of_every_flores_language(monkeypatch):
     monkeypatch.setattr(shortcut, "allowed", lambda backends, documents: [one.keeps_words_apart() for one in backends])
     for code, lines in languages.items():
         counted = shards.count_documents(lines[::125], backends, lambda amount: None)
-        assert list(map(integers, counted)) == tallies(Split.whole(lines[::125]), backends), code
+        assert list(map(integers, counted)) == tallies(Segmentation.whole(lines[::125]), backends), code
 
 
 def test_a_vocabulary_that_crosses_words_would_be_miscounted():
     backend, documents = backend_of("cross_word.json"), ["in the cats", "one of the cats", "one of the cats"]
-    assert tallies(shortcut.split_into_words(documents), [backend]) != tallies(Split.whole(documents), [backend])
+    assert tallies(shortcut.split_into_words(documents), [backend]) != tallies(Segmentation.whole(documents), [backend])
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Counts of tokens and words in one passage, by piece. This is the one definition of each."""
+"""Counts of tokens and words in one passage, by segment. This is the one definition of each."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Placed:
     flags: np.ndarray
     starts: np.ndarray
     ends: np.ndarray
-    piece: np.ndarray
+    segment: np.ndarray
 
     @classmethod
     def of(cls, passage: Passage, backend: Backend, encoding: Encoding) -> "Placed":
@@ -30,9 +30,9 @@ class Placed:
             limits = np.repeat(np.r_[passage.text_starts[1:], len(passage.points)] - 1, per_text)
             starts = np.clip(encoding.starts + origins, origins, np.maximum(origins, limits - 1))
             ends = np.clip(encoding.ends + origins, starts, limits)
-        if len(starts) and not any(passage.pieces):
+        if len(starts) and not any(passage.segments):
             raise TokenizerError("It makes tokens out of an empty text. Check its file.")
-        return cls(encoding.ids, backend.flags(encoding.ids), starts, ends, passage.piece_at[starts])
+        return cls(encoding.ids, backend.flags(encoding.ids), starts, ends, passage.segment_at[starts])
 
     def flagged(self, flag: int) -> np.ndarray:
         return (self.flags & flag) > 0
@@ -40,15 +40,15 @@ class Placed:
 
 @dataclass(frozen=True)
 class WordCounts:
-    by_piece: dict[str, np.ndarray]
+    by_segment: dict[str, np.ndarray]
     histogram: Counter[int]  # scored words by their number of pieces
     table: pa.Table  # one row per distinct core
 
 
 def count_tokens(passage: Passage, tokens: Placed) -> dict[str, np.ndarray]:
     flags = {"unk_tokens": UNKNOWN, "blank_tokens": BLANK, "fragment_tokens": FRAGMENT, "special_tokens": SPECIAL}
-    counts = {name: passage.by_piece(tokens.piece[tokens.flagged(flag)]) for name, flag in flags.items()}
-    return {"tokens": passage.by_piece(tokens.piece), **counts}
+    counts = {name: passage.by_segment(tokens.segment[tokens.flagged(flag)]) for name, flag in flags.items()}
+    return {"tokens": passage.by_segment(tokens.segment), **counts}
 
 
 def count_words(passage: Passage, tokens: Placed, backend: Backend) -> WordCounts:
@@ -62,29 +62,29 @@ def count_words(passage: Passage, tokens: Placed, backend: Backend) -> WordCount
     single = np.zeros(len(cores), bool)
     single[alone] = _holds_whole_core(passage, backend, alone, tokens.ids[only_token])
 
-    # A bare marker borrows the span of the next letter, and does not cut it.
+    # In "▁", "कि" the lone "▁" is given the span of the letter after it. It holds none of it, so it cuts nothing.
     borrowed = blank & ((passage.classes[tokens.starts] & utils.WHITESPACE) == 0)
     cutting = np.flatnonzero(~borrowed & (tokens.ends > tokens.starts))
     clusters = passage.clusters
     cluster_tokens = _add_over(clusters, *clusters.overlapping(tokens.starts[cutting], tokens.ends[cutting]))
 
-    by_piece = {
-        "word_pieces": passage.by_piece(cores.piece, pieces),
-        "single_words": passage.by_piece(cores.piece[single]),
-        "damaged_words": passage.by_piece(cores.piece[(pieces == 1) & ~single]),
-        "continued_words": passage.by_piece(cores.piece[pieces > 1]),
-        "zero_token_words": passage.by_piece(cores.piece[pieces == 0]),
-        "spanning_tokens": passage.by_piece(tokens.piece[solid[last - first > 1]]),
-        "arabic_tokens": passage.by_piece(tokens.piece[~blank & passage.has_arabic(tokens.starts, tokens.ends)]),
-        "split_graphemes": passage.by_piece(clusters.piece[cluster_tokens > 1]),
+    by_segment = {
+        "word_pieces": passage.by_segment(cores.segment, pieces),
+        "single_words": passage.by_segment(cores.segment[single]),
+        "damaged_words": passage.by_segment(cores.segment[(pieces == 1) & ~single]),
+        "continued_words": passage.by_segment(cores.segment[pieces > 1]),
+        "zero_token_words": passage.by_segment(cores.segment[pieces == 0]),
+        "spanning_tokens": passage.by_segment(tokens.segment[solid[last - first > 1]]),
+        "arabic_tokens": passage.by_segment(tokens.segment[~blank & passage.has_arabic(tokens.starts, tokens.ends)]),
+        "split_graphemes": passage.by_segment(clusters.segment[cluster_tokens > 1]),
     }
-    weights = passage.weights[cores.piece]
+    weights = passage.weights[cores.segment]
     histogram = np.bincount(pieces, weights)
     types, type_of = passage.types
     columns = {"count": weights, "pieces": weights * pieces, "single": weights * single}
     table = {name: np.bincount(type_of, column, len(types)).astype(np.int64) for name, column in columns.items()}
     return WordCounts(
-        by_piece,
+        by_segment,
         Counter({size: int(histogram[size]) for size in np.flatnonzero(histogram).tolist()}),
         pa.table({"word": types, **table}),
     )
@@ -97,7 +97,7 @@ def unknown_characters(passage: Passage, tokens: Placed) -> Counter[str]:
         return Counter()
     depth = np.bincount(tokens.starts[unknown], minlength=size) - np.bincount(tokens.ends[unknown], minlength=size)
     inside = np.cumsum(depth) > 0
-    return utils.count_characters(passage.points[inside], passage.weight_of(passage.piece_at[inside]))
+    return utils.count_characters(passage.points[inside], passage.weight_of(passage.segment_at[inside]))
 
 
 def _add_over(ranges: Ranges, first: np.ndarray, last: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:

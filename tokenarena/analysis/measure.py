@@ -10,7 +10,7 @@ import numpy as np
 
 from tokenarena.analysis import counting, loss
 from tokenarena.analysis.decoding import Decoder
-from tokenarena.analysis.passage import Passage, Split
+from tokenarena.analysis.passage import Passage, Segmentation
 from tokenarena.analysis.tally import BLOCK_COLUMNS, Tally, digest
 from tokenarena.backends.base import Backend, Encoding
 from tokenarena.errors import TokenArenaError, contained
@@ -26,7 +26,11 @@ class Measured:
 
 
 def measure(
-    split: Split, backends: Sequence[Backend], *, threads: int = 1, advance: Callable[[float], None] | None = None
+    segmentation: Segmentation,
+    backends: Sequence[Backend],
+    *,
+    threads: int = 1,
+    advance: Callable[[float], None] | None = None,
 ) -> list[Measured | TokenArenaError]:
     """One outcome per back end. `advance` is told the share of the work in each step that is done.
 
@@ -34,7 +38,7 @@ def measure(
     """
     meters = [_Meter(backend) for backend in backends]
     with ThreadPoolExecutor(threads) as pool:
-        passages = split.passages()
+        passages = segmentation.passages()
         passage = next(passages, None)
         while passage:
             adding = [pool.submit(meter.add, passage) for meter in meters]
@@ -42,9 +46,12 @@ def measure(
             for future in adding:
                 future.result()
             if advance:
-                advance(len(done.pieces) / len(split.pieces))
+                advance(len(done.segments) / len(segmentation.segments))
         finish = partial(
-            _Meter.finish, split=split, text=loss.Profile.of(split.documents), hashed=digest(split.documents)
+            _Meter.finish,
+            segmentation=segmentation,
+            text=loss.Profile.of(segmentation.documents),
+            hashed=digest(segmentation.documents),
         )
         return list(pool.map(finish, meters))
 
@@ -72,42 +79,46 @@ class _Meter:
         self.encoding = self.backend.encode(passage.texts)
         tally.seconds += perf_counter() - started
         tokens = counting.Placed.of(passage, self.backend, self.encoding)
-        by_piece = passage.counts | counting.count_tokens(passage, tokens)
-        by_piece["undiacritised_tokens"] = self._without_diacritics(passage, by_piece["tokens"])
+        by_segment = passage.counts | counting.count_tokens(passage, tokens)
+        by_segment["undiacritised_tokens"] = self._without_diacritics(passage, by_segment["tokens"])
         if self.encoding.starts is not None:
             words = counting.count_words(passage, tokens, self.backend)
-            by_piece |= words.by_piece
+            by_segment |= words.by_segment
             tally.histogram += words.histogram
             tally.words.parts.append(words.table)
             tally.unknown += counting.unknown_characters(passage, tokens)
-        tally.sums.update({name: int(passage.weights @ counts) for name, counts in by_piece.items()})
-        tally.add_ids(tokens.ids, passage.weight_of(tokens.piece))
-        nothing = np.zeros(len(passage.pieces), np.int64)
-        self.block_columns.append(np.stack([by_piece.get(name, nothing) for name in BLOCK_COLUMNS]))
+        tally.sums.update({name: int(passage.weights @ counts) for name, counts in by_segment.items()})
+        tally.add_ids(tokens.ids, passage.weight_of(tokens.segment))
+        nothing = np.zeros(len(passage.segments), np.int64)
+        self.block_columns.append(np.stack([by_segment.get(name, nothing) for name in BLOCK_COLUMNS]))
         self.decoder.add(passage, tokens)
 
     def _without_diacritics(self, passage: Passage, tokens: np.ndarray) -> np.ndarray:
-        """The tokens of each piece once its Arabic diacritics are gone. Only the pieces that change are encoded."""
+        """The tokens of each segment once its Arabic diacritics are gone. Only the segments that change are encoded."""
         if passage.undiacritised is None:
             return tokens
         chosen, plain = passage.undiacritised
         tokens = tokens.copy()
-        tokens[chosen] = plain.by_piece(counting.Placed.of(plain, self.backend, self.backend.encode(plain.texts)).piece)
+        tokens[chosen] = plain.by_segment(
+            counting.Placed.of(plain, self.backend, self.backend.encode(plain.texts)).segment
+        )
         return tokens
 
-    def finish(self, split: Split, text: loss.Profile, hashed: int) -> Measured | TokenArenaError:
+    def finish(self, segmentation: Segmentation, text: loss.Profile, hashed: int) -> Measured | TokenArenaError:
         if self.error:
             return self.error
         tally = self.tally
         try:
             with contained(_FAILED):
-                decoded = self.decoder.documents(split)
+                decoded = self.decoder.documents(segmentation)
         except TokenArenaError as error:
             return error
         tally.text, tally.digest = text, hashed
-        tally.decoded = text if decoded == split.documents else loss.Profile.of(decoded)
-        tally.round_trip = loss.round_trip(split.documents, decoded, text, tally.decoded, tally.sums["unk_tokens"] > 0)
-        rows = [split.sum_by_document(column) for column in np.hstack(self.block_columns)]
-        tally.add_documents(np.column_stack(rows), len(split.documents))
+        tally.decoded = text if decoded == segmentation.documents else loss.Profile.of(decoded)
+        tally.round_trip = loss.round_trip(
+            segmentation.documents, decoded, text, tally.decoded, tally.sums["unk_tokens"] > 0
+        )
+        rows = [segmentation.sum_by_document(column) for column in np.hstack(self.block_columns)]
+        tally.add_documents(np.column_stack(rows), len(segmentation.documents))
         tally.words.merge_parts()
         return Measured(tally, self.encoding, decoded[0])

@@ -1,7 +1,22 @@
 """The text as arrays: everything about it that does not depend on the tokenizer.
 
-Documents are made of weighted pieces. In the plain case each document is one piece of weight 1. A corpus can instead be
-given as its distinct words, each weighted by its frequency, and the same counting code gives the same integers.
+Documents are made of weighted segments. In the plain case each document is one segment of weight 1. A corpus can
+instead be given as its distinct words, each weighted by its frequency, and the same code gives the same integers.
+
+The documents "to be" and "to be or be" have three distinct segments, and so only 8 characters to encode:
+
+>>> opens, closes = np.array([True, False, False]), np.zeros(3, bool)
+>>> order, bounds = np.array([0, 1, 0, 1, 2, 1]), np.array([0, 2, 6])
+>>> segmentation = Segmentation(["to be", "to be or be"], ["to", " be", " or"], order, bounds, opens, closes)
+>>> (passage,) = segmentation.passages()
+>>> passage.texts, passage.weights.tolist()
+(['to be or'], [2, 3, 1])
+
+Each count is taken by segment. The weights give its total, and the order gives it for each document:
+
+>>> size = passage.counts["bytes"]
+>>> size.tolist(), int(size @ passage.weights), segmentation.sum_by_document(size).tolist()
+([2, 3, 3], 16, [5, 11])
 """
 
 from collections.abc import Iterator
@@ -14,7 +29,7 @@ import pyarrow as pa
 from tokenarena import utils
 from tokenarena.utils import ARABIC, DIACRITIC, INVISIBLE, PUNCTUATION, WHITESPACE
 
-# Put before a piece from inside a document, with weight 0, so that the piece is not encoded as the start of a text.
+# Tokenizers treat the start of a text apart. So " be" is encoded as "a be", and the tokens of the "a" are not counted.
 ANCHOR = "a"
 # Lies between texts in the arrays: whitespace that joins no grapheme cluster.
 _SEPARATOR = "\x85"
@@ -23,40 +38,40 @@ _PASSAGE_CHARS = 250_000
 
 
 @dataclass(frozen=True)
-class Split:
-    """Documents as sequences of pieces: document i is `pieces[j] for j in order[bounds[i]:bounds[i + 1]]`."""
+class Segmentation:
+    """Documents as sequences of segments: document i is `segments[j] for j in order[bounds[i]:bounds[i + 1]]`."""
 
     documents: list[str]
-    pieces: list[str]
+    segments: list[str]
     order: np.ndarray
     bounds: np.ndarray
-    opens: np.ndarray  # the piece starts a document
-    closes: np.ndarray  # no other piece may be encoded after it
+    opens: np.ndarray  # the segment starts a document
+    closes: np.ndarray  # no other segment may be encoded after it
 
     @classmethod
-    def whole(cls, documents: list[str]) -> "Split":
+    def whole(cls, documents: list[str]) -> "Segmentation":
         always = np.ones(len(documents), bool)
         return cls(documents, documents, np.arange(len(documents)), np.arange(len(documents) + 1), always, always)
 
     def passages(self) -> Iterator["Passage"]:
-        """The pieces in order, in portions that bound the memory in use."""
-        weights = np.bincount(self.order, minlength=len(self.pieces))
-        portion = np.cumsum(np.fromiter(map(len, self.pieces), np.int64, len(self.pieces))) // _PASSAGE_CHARS
-        edges = [0, *(np.flatnonzero(np.diff(portion)) + 1).tolist(), len(self.pieces)]
+        """The segments in order, in portions that bound the memory in use."""
+        weights = np.bincount(self.order, minlength=len(self.segments))
+        portion = np.cumsum(np.fromiter(map(len, self.segments), np.int64, len(self.segments))) // _PASSAGE_CHARS
+        edges = [0, *(np.flatnonzero(np.diff(portion)) + 1).tolist(), len(self.segments)]
         for part in map(slice, edges, edges[1:]):
-            yield Passage(self.pieces[part], weights[part], self.opens[part], self.closes[part])
+            yield Passage(self.segments[part], weights[part], self.opens[part], self.closes[part])
 
-    def sum_by_document(self, by_piece: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(by_piece[self.order], self.bounds[:-1])
+    def sum_by_document(self, by_segment: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(by_segment[self.order], self.bounds[:-1])
 
 
 @dataclass(frozen=True)
 class Ranges:
-    """Sorted ranges of positions that do not overlap, and the piece that each lies in."""
+    """Sorted ranges of positions that do not overlap, and the segment that each lies in."""
 
     starts: np.ndarray
     ends: np.ndarray
-    piece: np.ndarray
+    segment: np.ndarray
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -77,37 +92,37 @@ class Ranges:
 class Passage:
     """Pieces packed into texts for the tokenizer, and laid end to end in one array."""
 
-    def __init__(self, pieces: list[str], weights: np.ndarray, opens: np.ndarray, closes: np.ndarray) -> None:
-        self.pieces, self.weights, self.opens, self.closes = pieces, weights, opens, closes
-        lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
+    def __init__(self, segments: list[str], weights: np.ndarray, opens: np.ndarray, closes: np.ndarray) -> None:
+        self.segments, self.weights, self.opens, self.closes = segments, weights, opens, closes
+        lengths = np.fromiter(map(len, segments), np.int64, len(segments))
         starts_text = opens | np.r_[True, closes[:-1] | (np.diff(np.cumsum(lengths) // _TEXT_CHARS) > 0)]
         anchored = starts_text & ~opens
         firsts = np.flatnonzero(starts_text).tolist()
         self.texts = [
-            ANCHOR * bool(anchored[first]) + "".join(pieces[first:last])
-            for first, last in zip(firsts, [*firsts[1:], len(pieces)], strict=True)
+            (ANCHOR if anchored[first] else "") + "".join(segments[first:last])
+            for first, last in zip(firsts, [*firsts[1:], len(segments)], strict=True)
         ]
         self.joined = _SEPARATOR.join(self.texts) + _SEPARATOR
         self.points = utils.code_points(self.joined)
         self.classes = utils.classify(self.points)
         self.text_starts = np.cumsum([0, *(len(text) + 1 for text in self.texts)])[:-1]
-        # The piece at each position. Anchors and separators get the extra index len(pieces), which has no weight.
+        # The segment at each position. Anchors and separators get the extra index len(segments), which has no weight.
         gaps = starts_text.astype(np.int64) + anchored
         gaps[0] -= 1
-        runs = np.column_stack([np.full(len(pieces), len(pieces)), np.arange(len(pieces))]).ravel()
-        self.piece_at = np.repeat(np.r_[runs, len(pieces)], np.r_[np.column_stack([gaps, lengths]).ravel(), 1])
+        runs = np.column_stack([np.full(len(segments), len(segments)), np.arange(len(segments))]).ravel()
+        self.segment_at = np.repeat(np.r_[runs, len(segments)], np.r_[np.column_stack([gaps, lengths]).ravel(), 1])
 
-    def by_piece(self, piece: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:
-        """Add up amounts, or count items, in the piece that each belongs to."""
-        return np.bincount(piece, amounts, len(self.pieces) + 1)[:-1].astype(np.int64)
+    def by_segment(self, segment: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:
+        """Add up amounts, or count items, in the segment that each belongs to."""
+        return np.bincount(segment, amounts, len(self.segments) + 1)[:-1].astype(np.int64)
 
-    def weight_of(self, piece: np.ndarray) -> np.ndarray:
-        return np.r_[self.weights, 0][piece]
+    def weight_of(self, segment: np.ndarray) -> np.ndarray:
+        return np.r_[self.weights, 0][segment]
 
     def _ranges(self, starts: np.ndarray, ends: np.ndarray) -> Ranges:
-        piece = self.piece_at[starts]
-        real = piece < len(self.pieces)
-        return Ranges(starts[real], ends[real], piece[real])
+        segment = self.segment_at[starts]
+        real = segment < len(self.segments)
+        return Ranges(starts[real], ends[real], segment[real])
 
     @cached_property
     def words(self) -> Ranges:
@@ -153,21 +168,21 @@ class Passage:
 
     @cached_property
     def counts(self) -> dict[str, np.ndarray]:
-        """By piece, the counts that need no tokenizer and no context."""
+        """By segment, the counts that need no tokenizer and no context."""
         words = self.words
         return {
-            "bytes": self.by_piece(self.piece_at, utils.utf8_lengths(self.points)),
-            "words": self.by_piece(words.piece),
-            "scored_words": self.by_piece(self.cores.piece),
-            "arabic_words": self.by_piece(words.piece, self.has_arabic(words.starts, words.ends)),
-            "grapheme_clusters": self.by_piece(self.clusters.piece),
+            "bytes": self.by_segment(self.segment_at, utils.utf8_lengths(self.points)),
+            "words": self.by_segment(words.segment),
+            "scored_words": self.by_segment(self.cores.segment),
+            "arabic_words": self.by_segment(words.segment, self.has_arabic(words.starts, words.ends)),
+            "grapheme_clusters": self.by_segment(self.clusters.segment),
         }
 
     @cached_property
     def undiacritised(self) -> tuple[np.ndarray, "Passage"] | None:
-        """Which pieces have Arabic diacritics, and a passage of those pieces without them."""
-        chosen = np.unique(self.piece_at[(self.classes & DIACRITIC) > 0])
+        """Which segments have Arabic diacritics, and a passage of those segments without them."""
+        chosen = np.unique(self.segment_at[(self.classes & DIACRITIC) > 0])
         if not len(chosen):
             return None
-        plain = [utils.DIACRITICS.sub("", self.pieces[index]) for index in chosen.tolist()]
+        plain = [utils.DIACRITICS.sub("", self.segments[index]) for index in chosen.tolist()]
         return chosen, Passage(plain, self.weights[chosen], self.opens[chosen], self.closes[chosen])

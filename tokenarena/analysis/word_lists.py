@@ -23,20 +23,20 @@ def _encode_after_a_space(backend: Backend, words: list[str]) -> tuple[Passage, 
 
 def score_retention(backend: Backend, words: list[str]) -> Scores:
     passage, tokens = _encode_after_a_space(backend, words)
-    singles = counting.count_words(passage, tokens, backend).by_piece["single_words"]
+    singles = counting.count_words(passage, tokens, backend).by_segment["single_words"]
     whole = int(np.count_nonzero((singles == 1) & (passage.counts["scored_words"] == 1)))
     return {"list_words": len(words), "single_words": whole}, {"list_strr": metrics.ratio(whole, len(words))}
 
 
 def score_morphemes(backend: Backend, segmented: list[list[str]]) -> Scores:
-    passage, tokens = _encode_after_a_space(backend, ["".join(segments) for segments in segmented])
+    passage, tokens = _encode_after_a_space(backend, ["".join(morphemes) for morphemes in segmented])
     word_starts = passage.words.starts
     gold = [
         start + offset
-        for start, segments in zip(word_starts.tolist(), segmented, strict=True)
-        for offset in accumulate(map(len, segments[:-1]))
+        for start, morphemes in zip(word_starts.tolist(), segmented, strict=True)
+        for offset in accumulate(map(len, morphemes[:-1]))
     ]
-    word = passage.piece_at[np.maximum(tokens.ends - 1, tokens.starts)]
+    word = passage.segment_at[np.maximum(tokens.ends - 1, tokens.starts)]
     inside = ~tokens.flagged(BLANK) & (word < len(segmented))
     inside[inside] = tokens.ends[inside] > word_starts[word[inside]]
     starts, ends, word = tokens.starts[inside], tokens.ends[inside], word[inside]
@@ -44,7 +44,7 @@ def score_morphemes(backend: Backend, segmented: list[list[str]]) -> Scores:
     between_characters = cut & (starts[1:] >= ends[:-1])  # Tokens that share a character cut inside it: a miss.
     counts = {
         "list_words": len(segmented),
-        "whole_words": int(np.count_nonzero(passage.by_piece(word) == 1)),
+        "whole_words": int(np.count_nonzero(passage.by_segment(word) == 1)),
         "gold_boundaries": len(gold),
         "token_boundaries": int(cut.sum()),
         "matched_boundaries": int(np.isin(starts[1:][between_characters], gold).sum()),

@@ -58,7 +58,7 @@ def board_languages(
     codes = [code for name in typed for code in language_names.find(name, available)]
     codes += [code for script in in_scripts for code in language_names.in_script(script)]
     against = language_names.find(reference, available)[0] if reference else ENGLISH
-    standard = [language_names.STANDARD_ARABIC] * any(map(language_names.is_arabic_dialect, codes))
+    standard = [language_names.STANDARD_ARABIC] if any(map(language_names.is_arabic_dialect, codes)) else []
     return list(dict.fromkeys([*(codes or available), *standard, against])), against
 
 

@@ -8,7 +8,7 @@ import regex
 from tokenarena import catalogue, config, tokenizer_manager
 from tokenarena.analysis import metrics, ranking
 from tokenarena.analysis.measure import Measured, measure
-from tokenarena.analysis.passage import Split
+from tokenarena.analysis.passage import Segmentation
 from tokenarena.analysis.results import Catalogue, Chat, Decoding, Inspection, Report, Result, Trace, tokens_of
 from tokenarena.analysis.tally import digest
 from tokenarena.errors import TokenArenaError, TokenizerError, contained
@@ -39,7 +39,7 @@ def compare(
     metrics.check_loss_limit(loss_limit)
     chosen = load_selection(tokenizers)
     working = [one for one in chosen if isinstance(one, Tokenizer)]
-    outcomes = measure(Split.whole([text]), [one.backend for one in working])
+    outcomes = measure(Segmentation.whole([text]), [one.backend for one in working])
     results = [_result(one, outcome, replaced, loss_limit) for one, outcome in zip(working, outcomes, strict=True)]
     same = ranking.twins(working, {result.tokenizer: result.counts["tokens"] for result in results if not result.error})
     results = [replace(result, same_as=same.get(result.tokenizer)) for result in results]

@@ -181,7 +181,7 @@ class _Run:
         self.output = Path(output).expanduser()
         saving.check_free(self.output)
         # A folder called `bert` is loaded as `./bert`; the bare name means the catalogue's.
-        self.name = name or "./" * bool(catalogue.find(str(self.output))) + tokenizer_manager.name_of(self.output)
+        self.name = name or ("./" if catalogue.find(str(self.output)) else "") + tokenizer_manager.name_of(self.output)
         self.report = progress or (lambda doing, fraction: None)
         self._corpus, self._hold_out, self._loss_limit = Documents(corpus, reading), hold_out, loss_limit
         self.split = HoldOut(self._corpus, hold_out)
@@ -203,7 +203,7 @@ class _Run:
         if evaluation:
             return self._corpus.notices + evaluation.notices
         unmeasured = "No document could be held out, so nothing was measured on this corpus. Give more, shorter lines."
-        return self._corpus.notices + [unmeasured] * bool(self._hold_out)
+        return self._corpus.notices + ([unmeasured] if self._hold_out else [])
 
     def signature(self, made: list[Tokenizer], evaluation: Report | None, **settings: object) -> str:
         stamps = [one.stamp for one in made] + [one.card.stamp for one in (evaluation.results if evaluation else [])]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tokenarena.backends.base import Backend
 from tokenarena.backends.folder import CLASS_FILES, COMPANION_FILES, COMPLETE_FILES, Companions, main_file
-from tokenarena.backends.sniff import Format, read_source, sniff
+from tokenarena.backends.sniff import FileFormat, read_source, sniff
 from tokenarena.errors import TokenArenaError, TokenizerError, contained, first_line
 
 OPTIONS = ("file", "lowercase", "prefix_space", "pattern")
@@ -15,7 +15,7 @@ _APPLICABLE = {
     "ranks": {"pattern"},
     "gguf": {"pattern"},
 }
-_PAIR: dict[Format, str] = {"vocab.json": "vocab.json", "merges": "merges.txt"}  # with their usual names
+_PAIR: dict[FileFormat, str] = {"vocab.json": "vocab.json", "merges": "merges.txt"}  # with their usual names
 # The classes that use a bare vocabulary file as it is. Any other may shift ids or change the text first.
 _PLAIN_FAMILIES = {
     "sentencepiece": {"llama", "mistral", "gemma", "t5", "mt5"},
@@ -57,7 +57,7 @@ def files_read(path: Path, options: dict[str, str]) -> list[Path]:
     return [named, *halves, *map(named.with_name, COMPANION_FILES)]
 
 
-def _needs_its_class(found: Format, companions: Companions) -> bool:
+def _needs_its_class(found: FileFormat, companions: Companions) -> bool:
     if found not in _PLAIN_FAMILIES or companions.family is None:
         return False
     adds_words = found == "sentencepiece" and not all(
@@ -85,7 +85,7 @@ def _file_in(folder: Path, wanted: str | None) -> Path | None:
     return next(iter(whole or known), None)
 
 
-def _by_format(folder: Path) -> list[tuple[Format, Path]]:
+def _by_format(folder: Path) -> list[tuple[FileFormat, Path]]:
     """The tokenizer files of a small folder, whatever they are called."""
     found = []
     for file in sorted(folder.iterdir())[:20]:
@@ -94,7 +94,7 @@ def _by_format(folder: Path) -> list[tuple[Format, Path]]:
     return found
 
 
-def _partner(path: Path, wanted: Format) -> Path:
+def _partner(path: Path, wanted: FileFormat) -> Path:
     usual_name = _PAIR[wanted]
     if path.with_name(usual_name).is_file():
         return path.with_name(usual_name)
@@ -134,14 +134,14 @@ def _open_file(path: Path, options: dict[str, str], companions: Companions | Non
     return _open_json(found, source, companions)
 
 
-def _companions_of(path: Path, found: Format) -> Companions:
+def _companions_of(path: Path, found: FileFormat) -> Companions:
     """A config describes the tokenizer.json beside it, not some other one that was saved in the same folder."""
     if found in ("tokenizer.json", "tekken") and path.name not in COMPLETE_FILES:
         return Companions()
     return Companions.read(path.parent, with_model=False)
 
 
-def _open_json(found: Format, source: bytes, companions: Companions) -> Backend:
+def _open_json(found: FileFormat, source: bytes, companions: Companions) -> Backend:
     try:
         if found == "tekken":
             from tokenarena.backends import tekken

@@ -214,6 +214,17 @@ def check_id(token_id: int) -> None:
         raise TokenizerError(f"It has the id {token_id:,}, far outside any real vocabulary. Check its file.")
 
 
+def surrounding(model_input: list[int], own: list[int]) -> tuple[slice, slice]:
+    """Where the special tokens before and after a text's own ids lie in the model's input.
+
+    >>> surrounding([101, 7, 8, 102], [7, 8])
+    (slice(0, 1, None), slice(3, 4, None))
+    """
+    places = range(len(model_input) - len(own) + 1)
+    start = next((at for at in places if model_input[at : at + len(own)] == own), 0)
+    return slice(0, start), slice(start + len(own), len(model_input))
+
+
 def shadowed_ids(listed: list[tuple[str, int]]) -> dict[int, str]:
     """Of a piece that is listed twice, the libraries keep the last id."""
     kept = dict(listed)

@@ -109,5 +109,5 @@ def _byte_level(fields: dict[str, Any], companions: Companions, options: dict[st
             [part for part in ("bos", "$A", "eos") if part in ("$A", *ends)],
             special_tokens=[{"id": end, "ids": [place], "tokens": [tokens[place]]} for end, place in ends.items()],
         )
-    settings = {"pattern": recipe.pattern + ", digits apart" * recipe.single_digits}
+    settings = {"pattern": recipe.pattern + (", digits apart" if recipe.single_digits else "")}
     return JsonBackend(tokenizer.to_str().encode(), companions, format="GGUF", settings=settings)

@@ -50,9 +50,10 @@ class SentencePieceBackend(Backend):
             vocab_size=max([self._size - 1, *self._appended]) + 1,
             content_hash=sha256(source),
             pipeline={
-                "Normaliser": normaliser.name[:100] + (", extra spaces removed" * normaliser.remove_extra_whitespaces),
-                "Pre-tokenizer": "▁ for each space" + (" and at the start" * normaliser.add_dummy_prefix),
-                "Model": algorithm + (" with byte fallback" * self._trainer.byte_fallback),
+                "Normaliser": normaliser.name[:100]
+                + (", extra spaces removed" if normaliser.remove_extra_whitespaces else ""),
+                "Pre-tokenizer": "▁ for each space" + (" and at the start" if normaliser.add_dummy_prefix else ""),
+                "Model": algorithm + (" with byte fallback" if self._trainer.byte_fallback else ""),
             },
             special_tokens=control | {text: token_id for token_id, text in self._appended.items()},
             unknown_id=processor.unk_id(),

@@ -10,7 +10,7 @@ import regex
 from tokenarena import config
 from tokenarena.errors import TokenizerError
 
-Format = Literal["tokenizer.json", "tekken", "sentencepiece", "ranks", "vocab.txt", "vocab.json", "merges", "gguf"]
+FileFormat = Literal["tokenizer.json", "tekken", "sentencepiece", "ranks", "vocab.txt", "vocab.json", "merges", "gguf"]
 
 _WANTED = "Give the model's tokenizer file, such as tokenizer.json, tokenizer.model or vocab.txt."
 _OTHER_THINGS = [
@@ -22,7 +22,7 @@ _OTHER_THINGS = [
     (rb"(?i)\s*<(!doctype|html)", "It is a web page. Download the raw file, not the page that shows it."),
     (rb"\xff\xfe|\xfe\xff", "It is UTF-16 text. Save it as UTF-8."),
 ]
-_SIGNATURES: list[tuple[bytes, Format]] = [
+_SIGNATURES: list[tuple[bytes, FileFormat]] = [
     (rb"GGUF", "gguf"),
     (rb"\n[\x05-\x7f]\n[\x01-\x7f].{1,127}?\x15", "sentencepiece"),
     (rb"\s*(?:[A-Za-z0-9+/]{2,}={0,2} \d+\s+){2}", "ranks"),
@@ -34,7 +34,7 @@ def read_source(path: Path) -> bytes:
     return path.read_bytes().removeprefix(codecs.BOM_UTF8)
 
 
-def sniff(path: Path) -> Format:
+def sniff(path: Path) -> FileFormat:
     with path.open("rb") as file:
         head = file.read(4096).removeprefix(codecs.BOM_UTF8)
     found = next((name for pattern, name in _SIGNATURES if regex.match(pattern, head, regex.DOTALL)), None)
@@ -55,7 +55,7 @@ def sniff(path: Path) -> Format:
     raise TokenizerError(f"It looks like {'binary data' if 0 in head else 'plain text'}, not a tokenizer. {_WANTED}")
 
 
-def _sniff_json(source: bytes) -> Format:
+def _sniff_json(source: bytes) -> FileFormat:
     """The first telling key decides, so a large file is not parsed twice."""
     numbers_only = True
     try:

@@ -9,7 +9,7 @@ from typing import Any
 
 import regex
 
-Step = dict[str, Any]
+PipelineStep = dict[str, Any]
 
 _LOCAL_NORMALISERS = {"NFC", "NFD", "NFKC", "NFKD", "Lowercase", "StripAccents", "BertNormalizer", "Nmt"}
 # These treat the start or end of a text apart, and an added token starts a new text.
@@ -37,7 +37,7 @@ def pattern_cuts_before_spaces(pattern: str, cuts: Callable[[str], list[int]]) -
 
 
 def steps_are_local(
-    normalisers: list[Step], pre_tokenizers: list[Step], decoders: list[Step], added: list[Any]
+    normalisers: list[PipelineStep], pre_tokenizers: list[PipelineStep], decoders: list[PipelineStep], added: list[Any]
 ) -> bool:
     """Whether each step of a `tokenizers` pipeline treats every word on its own. `added` omits special tokens."""
     allowed = _LOCAL_NORMALISERS if added else _LOCAL_NORMALISERS | _EDGE_NORMALISERS
@@ -49,14 +49,14 @@ def steps_are_local(
     )
 
 
-def always_splits_at_spaces(step: Step) -> bool:
+def always_splits_at_spaces(step: PipelineStep) -> bool:
     kind = step["type"]
     return kind in _SPACE_SPLITTERS or bool(step.get({"Metaspace": "split", "ByteLevel": "use_regex"}.get(kind, "")))
 
 
-def _replaces_spaces(step: Step) -> bool:
+def _replaces_spaces(step: PipelineStep) -> bool:
     return step["type"] == "Replace" and step["pattern"] in _SPACE_REPLACEMENTS and step["content"] in (" ", "▁")
 
 
-def _strips_start(step: Step) -> bool:
+def _strips_start(step: PipelineStep) -> bool:
     return step["type"] == "Strip" and step["stop"] == 0

@@ -204,17 +204,17 @@ def _turn_off_baked_settings(tokenizer: Tokenizer) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _steps(component: Any) -> list[structure.Step]:
+def _steps(component: Any) -> list[structure.PipelineStep]:
     return [] if component is None else flatten_steps(json.loads(component.__getstate__()))
 
 
-def flatten_steps(step: structure.Step) -> list[structure.Step]:
+def flatten_steps(step: structure.PipelineStep) -> list[structure.PipelineStep]:
     if step["type"] != "Sequence":
         return [step]
     children = next(value for value in step.values() if isinstance(value, list))
     return [leaf for child in children for leaf in flatten_steps(child)]
 
 
-def _describe(steps: list[structure.Step]) -> str:
+def _describe(steps: list[structure.PipelineStep]) -> str:
     names = [step["type"] + (" (lower-casing)" if step.get("lowercase") else "") for step in steps]
-    return " → ".join(names[:20] + ["…"] * (len(names) > 20)) or "none"
+    return " → ".join(names[:20] + (["…"] if len(names) > 20 else [])) or "none"

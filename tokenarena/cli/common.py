@@ -18,7 +18,7 @@ from tokenarena.export import terminal
 from tokenarena.processes import Progress
 
 
-class Format(StrEnum):
+class OutputFormat(StrEnum):
     table = "table"
     json = "json"
     csv = "csv"
@@ -36,7 +36,8 @@ CorpusArguments = Annotated[
     list[str], typer.Argument(metavar="CORPUS...", help="Files, folders, globs, hf:// paths, or - for standard input.")
 ]
 FormatOption = Annotated[
-    Format | None, typer.Option("--format", case_sensitive=False, help="By default a table, or what -o's ending says.")
+    OutputFormat | None,
+    typer.Option("--format", case_sensitive=False, help="By default a table, or what -o's ending says."),
 ]
 OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
 FieldOption = Annotated[str | None, typer.Option(help="The column that holds the text.")]
@@ -71,7 +72,7 @@ def warn(message: str) -> None:
     print(terminal.safe(message), file=sys.stderr)
 
 
-def emit(result: Presentable, format: Format | None, output: Path | None) -> None:
+def emit(result: Presentable, format: OutputFormat | None, output: Path | None) -> None:
     """Print or write a result. Warnings that the chosen output would hide go to standard error."""
     if isinstance(result, Report):
         failures = {one.tokenizer: f"{one.tokenizer}: {one.error}" for one in result.results if one.error}
@@ -83,7 +84,7 @@ def emit(result: Presentable, format: Format | None, output: Path | None) -> Non
         warn(notice)
     if output is not None:
         export.save(result, output, format and format.value)
-    elif format in (None, Format.table):
+    elif format in (None, OutputFormat.table):
         terminal.show(result, Console(width=None if sys.stdout.isatty() else terminal.UNWRAPPED), notices=False)
     else:
         sys.stdout.write(export.render(result, str(format)))

@@ -15,7 +15,9 @@ OutputOption = Annotated[
 ]
 MinFrequencyOption = Annotated[int, typer.Option(help="Merge only pairs that occur this often.")]
 HoldOutOption = Annotated[float, typer.Option(help="The share of the corpus to measure on, not train on. 0 for none.")]
-FormatOption = Annotated[common.Format | None, typer.Option("--format", case_sensitive=False, help="Of the report.")]
+FormatOption = Annotated[
+    common.OutputFormat | None, typer.Option("--format", case_sensitive=False, help="Of the report.")
+]
 _CLEANINGS = ", ".join([*cleaning.PRESETS, *cleaning.STEPS])
 
 

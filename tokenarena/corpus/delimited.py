@@ -12,7 +12,7 @@ from tokenarena.errors import TokenArenaError
 _SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\x1f"  # as a separator, it leaves commas in the text
 _SAMPLE_LINES, _TITLE_ROWS = 200, 10
-Row = tuple[int, list[str] | None]  # the line it starts on, and its cells unless its quotes are broken
+_Row = tuple[int, list[str] | None]  # the line it starts on, and its cells unless its quotes are broken
 
 csv.field_size_limit(2**31 - 1)
 
@@ -38,7 +38,7 @@ def _filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _rows(lines: Iterable[str], separator: str, kind: str) -> Iterator[Row]:
+def _rows(lines: Iterable[str], separator: str, kind: str) -> Iterator[_Row]:
     """The rows that are not empty. After a broken quote, reading goes on at the next line, so no row is swallowed."""
     source, again, taken, line = iter(lines), deque[str](), list[str](), 1
 

@@ -10,7 +10,7 @@ from tokenarena.corpus.columns import Record
 from tokenarena.corpus.inputs import File, Reading, corpus_too_large
 from tokenarena.corpus.readers import Slice, SliceReader
 from tokenarena.errors import TokenArenaError
-from tokenarena.utils import is_blank, replace_surrogates
+from tokenarena.utils import is_blank, plural, replace_surrogates
 
 _EXAMPLES = 10
 
@@ -48,7 +48,7 @@ class Account:
             return []
         places = "; ".join(f"{one.file.name} {one.unit} {one.number}: {one.problem}" for one in self.examples)
         more = f"; and {self.malformed - len(self.examples):,} more" if self.malformed > len(self.examples) else ""
-        return [f"Left out {self.malformed:,} malformed record{'s' * (self.malformed > 1)}: {places}{more}."]
+        return [f"Left out {plural(self.malformed, 'malformed record')}: {places}{more}."]
 
 
 class Stream:

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 
 from tokenarena import utils
 from tokenarena.diagnosis.alignment import Gap, gaps
-from tokenarena.diagnosis.sides import Run, Side, place_of
+from tokenarena.diagnosis.sides import Encoded, Side, place_of
 
 SPECIAL_ONLY, TRUNCATION, NO_IDS, ANOTHER_TEXT = "only special tokens", "truncation", "no ids", "ids of another text"
 _MARKS = "accents and marks"
@@ -38,8 +38,8 @@ class Diagnosis:
         self._blame_stretch = lru_cache(1 << 15)(self._blame_stretch_uncached)
         self._disagree_on = lru_cache(1 << 15)(self._disagree_on_uncached)
 
-    def causes(self, text: str, left: Run, right: Run) -> list[Blame]:
-        """Each cause once, in the order of the text. The runs are those of `Side.runs`, or the given ids."""
+    def causes(self, text: str, left: Encoded, right: Encoded) -> list[Blame]:
+        """Each cause once, in the order of the text. The runs are those of `Side.encode`, or the given ids."""
         cut = [Blame(TRUNCATION)] if self._left.truncates(left) or self._right.truncates(right) else []
         if self._left is self._right:
             left, right = self._left.without_frame(left), self._left.without_frame(right)
@@ -68,14 +68,14 @@ class Diagnosis:
         # A token paired by chance splits one stretch in two, of which one may show nothing in particular.
         return [*(found or doubtful).values(), *cut]
 
-    def _stretches(self, left: Run, right: Run) -> list[Gap]:
+    def _stretches(self, left: Encoded, right: Encoded) -> list[Gap]:
         surplus = len(left.ids) - len(right.ids)
         if surplus > 0 and left.keys[surplus:] == right.keys != left.keys[:-surplus]:
             return [Gap(0, surplus, 0, 0)]
         # Unrelated vocabularies part at every other word, so there the first place stands for the document.
         return gaps(left.keys, right.keys)[: None if self._same_vocabulary else 1]
 
-    def _is_another_text(self, stretches: list[Gap], left: Run, right: Run) -> bool:
+    def _is_another_text(self, stretches: list[Gap], left: Encoded, right: Encoded) -> bool:
         """Whether given ids share few tokens with ours and spell something else, as when the rows are out of step."""
         shared = len(left.ids) - sum(gap.end - gap.start for gap in stretches)
         shorter, unknown = min(len(left.ids), len(right.ids)), self._left.backend.info.unknown_id
@@ -85,7 +85,7 @@ class Diagnosis:
         likeness = Indel.normalized_similarity(utils.fold(ours.text), utils.fold(theirs.text))
         return likeness < _LEAST_LIKENESS and "outside" not in theirs.kinds
 
-    def _is_cut_short(self, gap: Gap, here: str, left: Run, right: Run) -> bool:
+    def _is_cut_short(self, gap: Gap, here: str, left: Encoded, right: Encoded) -> bool:
         """Whether given ids lack an end of the text. A lone odd character there was more likely dropped."""
         lacks_end = gap.end == len(left.ids) and gap.other_end == len(right.ids)
         lacks_start = gap == (0, len(left.ids) - len(right.ids), 0, 0)
@@ -132,7 +132,7 @@ class Diagnosis:
 
     def _disagree_on_uncached(self, char: str) -> bool:
         texts = [char, f"a{char}a"]
-        return [run.keys for run in self._left.runs(texts)] != [run.keys for run in self._right.runs(texts)]
+        return [run.keys for run in self._left.encode(texts)] != [run.keys for run in self._right.encode(texts)]
 
 
 class _Spelled(NamedTuple):

@@ -9,7 +9,7 @@ import regex
 
 from tokenarena import utils
 from tokenarena.backends.base import Backend
-from tokenarena.diagnosis.fates import Fate, Outcome, Setting, fates
+from tokenarena.diagnosis.treatment import Fate, InContext, Treatment, find_treatments
 
 _REACH = 8  # characters of context on each side
 _MOST_POSITIONS = 20
@@ -29,7 +29,7 @@ class Unusual:
     count: int
     positions: list[int]  # the first few
     context: str  # around the first
-    fate: Outcome
+    fate: Fate
     became: str | None
 
 
@@ -38,11 +38,11 @@ def unusual_characters(text: str, backend: Backend) -> list[Unusual]:
     own = _own_scripts(text)
     odd = {char for char in set(text) if not _is_ordinary(char, own)}
     places = [found.start() for found in _BEYOND_PLAIN_ASCII.finditer(text) if found[0] in odd]
-    settings = {at: Setting(text[max(at - _REACH, 0) : at], text[at], text[at + 1 : at + 1 + _REACH]) for at in places}
-    met = fates(backend, settings.values())
-    groups: dict[tuple[str, Fate], list[int]] = defaultdict(list)
-    for at, setting in settings.items():
-        groups[setting.focus, met[setting]].append(at)
+    samples = {at: InContext(text[max(at - _REACH, 0) : at], text[at], text[at + 1 : at + 1 + _REACH]) for at in places}
+    treatments = find_treatments(backend, samples.values())
+    groups: dict[tuple[str, Treatment], list[int]] = defaultdict(list)
+    for at, sample in samples.items():
+        groups[sample.focus, treatments[sample]].append(at)
     return [
         Unusual(
             char,
@@ -50,10 +50,10 @@ def unusual_characters(text: str, backend: Backend) -> list[Unusual]:
             utils.character_name(char).partition(" ")[2],
             len(positions),
             positions[:_MOST_POSITIONS],
-            "".join(settings[positions[0]]),
-            *fate,
+            "".join(samples[positions[0]]),
+            *treatment,
         )
-        for (char, fate), positions in groups.items()
+        for (char, treatment), positions in groups.items()
     ]
 
 

@@ -12,7 +12,7 @@ from tokenarena.analysis.tally import digest
 from tokenarena.diagnosis.causes import ANOTHER_TEXT, NO_IDS, SPECIAL_ONLY, Blame, Diagnosis
 from tokenarena.diagnosis.differences import Cause, Diff, Difference, describe
 from tokenarena.diagnosis.shrinking import shortest
-from tokenarena.diagnosis.sides import Run, Side, basis_for
+from tokenarena.diagnosis.sides import Encoded, Side, basis_for
 from tokenarena.errors import TokenArenaError, contained
 from tokenarena.tokenizer_manager import Tokenizer
 
@@ -20,8 +20,8 @@ _BATCH_CHARS = 200_000
 _MOST_CAUSES, _MOST_REPRODUCERS, _MOST_CHARACTERS = 500, 20, 5
 _REACH = 40  # characters on each side of a difference, to look for a reproducer in
 _MISSING_COUNTED = 100_000  # A few rows of ids are no reason to read a huge corpus to its end.
-_Batch = tuple[list[str], list[Run] | None]  # documents, and the ids given for them
-_Differing = list[tuple[int, Run, Run]]  # the place in the batch, and both sides
+_Batch = tuple[list[str], list[Encoded] | None]  # documents, and the ids given for them
+_Differing = list[tuple[int, Encoded, Encoded]]  # the place in the batch, and both sides
 
 
 @dataclass
@@ -71,8 +71,8 @@ class Comparison:
             )
 
     def _paired(self, texts: Iterable[str], ids: Iterator[list[int]] | None) -> Iterator[_Batch]:
-        for batch in _batches(texts):
-            given = None if ids is None else [Run(row, row) for _, row in zip(batch, ids, strict=False)]
+        for batch in utils.batches(texts, _BATCH_CHARS):
+            given = None if ids is None else [Encoded(row, row) for _, row in zip(batch, ids, strict=False)]
             covered = len(batch if given is None else given)
             self._missing += len(batch) - covered
             if covered:
@@ -100,28 +100,28 @@ class Comparison:
             for blame in blames:
                 self._count(blame, first + at, texts[at])
             if len(self._differences) < self._listed:
-                sides, runs = (self._left, self._right), self._delivered(left, right)
+                sides, encoded = (self._left, self._right), self._delivered(left, right)
                 causes = [blame.cause for blame in blames]
-                self._differences.append(describe(first + at, texts[at], sides, runs, causes, in_full=self._in_full))
+                self._differences.append(describe(first + at, texts[at], sides, encoded, causes, in_full=self._in_full))
 
-    def _differing_among(self, texts: list[str], given: list[Run] | None) -> _Differing:
+    def _differing_among(self, texts: list[str], given: list[Encoded] | None) -> _Differing:
         # Spans cost time and only differing documents need them. Encoding those twice pays while they are few.
-        lefts = self._left.runs(texts, spans=self._mostly_differing)
-        rights = self._right.runs(texts) if given is None else given
+        lefts = self._left.encode(texts, spans=self._mostly_differing)
+        rights = self._right.encode(texts) if given is None else given
         delivered = map(self._delivered, lefts, rights)
         places = [at for at, (left, right) in enumerate(delivered) if left.keys != right.keys]
         self._mostly_differing = 2 * len(places) > len(texts)
         texts, lefts, rights = [texts[at] for at in places], [lefts[at] for at in places], [rights[at] for at in places]
         if places and lefts[0].starts is None:
             if not self._left.backend.info.no_spans:
-                lefts = self._left.runs(texts, spans=True)
+                lefts = self._left.encode(texts, spans=True)
             elif given is None:
-                rights = self._right.runs(texts, spans=True)
-        self._left.learn([*self._left.frame, *(run.ids for run in lefts)])
-        self._right.learn([*self._right.frame, *(run.ids for run in rights)])
+                rights = self._right.encode(texts, spans=True)
+        self._left.learn([*self._left.frame, *(one.ids for one in lefts)])
+        self._right.learn([*self._right.frame, *(one.ids for one in rights)])
         return list(zip(places, lefts, rights, strict=True))
 
-    def _delivered(self, left: Run, right: Run) -> tuple[Run, Run]:
+    def _delivered(self, left: Encoded, right: Encoded) -> tuple[Encoded, Encoded]:
         return self._left.delivered(left), right if self._right is self._left else self._right.delivered(right)
 
     def _count(self, blame: Blame, number: int, text: str) -> None:
@@ -175,7 +175,8 @@ class Comparison:
     def _notices(self) -> Iterator[str]:
         left, right = self._left, self._right
         if self._missing:
-            amount = f"{'at least ' * (self._missing >= _MISSING_COUNTED)}{self._documents + self._missing:,}"
+            total = f"{self._documents + self._missing:,}"
+            amount = f"at least {total}" if self._missing >= _MISSING_COUNTED else total
             yield f"The ids cover only {self._documents:,} of {amount} documents, so the rest were not compared."
         if left.basis != "ids":
             yield f"The vocabularies differ, so the tokens' {left.basis} are compared, not their ids."
@@ -191,15 +192,3 @@ class Comparison:
             yield "The two add different special tokens. To compare those too, add special tokens (--special-tokens)."
         if self._groups.keys() & {NO_IDS, ANOTHER_TEXT}:
             yield "The ids may be out of step, or from another vocabulary. Blank lines must have no row of ids."
-
-
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch, size = [], 0
-    for text in texts:
-        batch.append(text)
-        size += len(text)
-        if size >= _BATCH_CHARS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -5,7 +5,7 @@ from typing import Any
 
 from tokenarena.analysis.results import Presentable, Token
 from tokenarena.diagnosis.alignment import Gap, gaps
-from tokenarena.diagnosis.sides import Run, Side, place_of
+from tokenarena.diagnosis.sides import Encoded, Side, place_of
 
 _CONTEXT_TOKENS = 3
 _MOST_REGIONS, _MOST_TOKENS, _MOST_CHARS = 100, 40, 200
@@ -88,14 +88,20 @@ class Diff(Presentable):
 
 
 def describe(
-    number: int, text: str, sides: tuple[Side, Side], runs: tuple[Run, Run], causes: list[str], *, in_full: bool
+    number: int,
+    text: str,
+    sides: tuple[Side, Side],
+    encoded: tuple[Encoded, Encoded],
+    causes: list[str],
+    *,
+    in_full: bool,
 ) -> Difference:
-    left, right = runs
+    left, right = encoded
     found = gaps(left.keys, right.keys)
     most = len(left.ids) + len(right.ids) if in_full else _MOST_TOKENS
 
     def stretch(side: int, start: int, end: int) -> Stretch:
-        return Stretch(start, end - start, _tokens(sides[side], runs[side], start, min(end, start + most)))
+        return Stretch(start, end - start, _tokens(sides[side], encoded[side], start, min(end, start + most)))
 
     def region(gap: Gap) -> Region:
         start, end = place_of(gap, left, right, len(text)) or (None, None)
@@ -104,7 +110,7 @@ def describe(
 
     def context(side: int, start: int, end: int) -> list[Token]:
         last = min(end + _CONTEXT_TOKENS, start + _MOST_TOKENS)
-        return _tokens(sides[side], runs[side], max(start - _CONTEXT_TOKENS, 0), last)
+        return _tokens(sides[side], encoded[side], max(start - _CONTEXT_TOKENS, 0), last)
 
     regions = [region(gap) for gap in (found if in_full else found[:_MOST_REGIONS])]
     first, last, position = found[0], found[-1], regions[0].start
@@ -128,9 +134,9 @@ def describe(
     )
 
 
-def _tokens(side: Side, run: Run, start: int, end: int) -> list[Token]:
-    starts, ends = run.starts, run.ends
+def _tokens(side: Side, tokens: Encoded, start: int, end: int) -> list[Token]:
+    starts, ends = tokens.starts, tokens.ends
     return [
         Token.of(side.entries.get(token_id), token_id, (starts[at], ends[at]) if starts and ends else None)
-        for at, token_id in enumerate(run.ids[start:end], start)
+        for at, token_id in enumerate(tokens.ids[start:end], start)
     ]

@@ -120,10 +120,10 @@ def _not_self_encoding(backend: Backend, whole: list[Entry]) -> list[Item]:
 
 
 def _missing_bytes(entries: list[Entry], info: Info) -> list[Item]:
+    if not info.byte_based:
+        return []
     present = {entry.data[0] for entry in entries if len(entry.data) == 1}
-    return [
-        Item(None, f"<0x{byte:02X}>", f"{byte:02x}") for byte in range(256 * info.byte_based) if byte not in present
-    ]
+    return [Item(None, f"<0x{byte:02X}>", f"{byte:02x}") for byte in range(256) if byte not in present]
 
 
 def _gaps(everything: list[Entry], entries: list[Entry], info: Info) -> list[Item]:

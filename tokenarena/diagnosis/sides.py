@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from tokenarena.backends.base import Backend, Entry
+from tokenarena.backends.base import Backend, Entry, surrounding
 from tokenarena.diagnosis.alignment import Gap
 from tokenarena.errors import contained
 from tokenarena.tokenizer_manager import Tokenizer
@@ -18,7 +18,7 @@ _SAMPLED_IDS = range(0, 5_000, 50)
 
 
 @dataclass(slots=True)
-class Run:
+class Encoded:
     """One side's tokens for one document. `keys` are what is compared; `starts` and `ends` are known on demand."""
 
     ids: list[int]
@@ -26,8 +26,10 @@ class Run:
     starts: list[int] | None = None
     ends: list[int] | None = None
 
-    def __getitem__(self, part: slice) -> "Run":
-        return Run(self.ids[part], self.keys[part], self.starts and self.starts[part], self.ends and self.ends[part])
+    def __getitem__(self, part: slice) -> "Encoded":
+        return Encoded(
+            self.ids[part], self.keys[part], self.starts and self.starts[part], self.ends and self.ends[part]
+        )
 
     def place(self, start: int, end: int, length: int) -> tuple[int, int] | None:
         """The text between the tokens on either side of a stretch, and so with whatever was dropped there."""
@@ -49,7 +51,7 @@ def basis_for(left: Backend, right: Backend) -> Basis:
     return "pieces" if left.info.no_spans or right.info.no_spans else "boundaries"
 
 
-def place_of(gap: Gap, left: Run, right: Run, length: int) -> tuple[int, int] | None:
+def place_of(gap: Gap, left: Encoded, right: Encoded, length: int) -> tuple[int, int] | None:
     return left.place(gap.start, gap.end, length) or right.place(gap.other_start, gap.other_end, length)
 
 
@@ -73,25 +75,25 @@ class Side:
     def _find_frame(self) -> tuple[list[int], list[int]]:
         """The special tokens that the model expects before and after a text."""
         plain, framed = self.backend.encode_ids(["a"])[0], self.backend.model_input("a")
-        start = next((at for at in range(len(framed)) if framed[at : at + len(plain)] == plain), 0)
-        return framed[:start], framed[start + len(plain) :]
+        before, after = surrounding(framed, plain)
+        return framed[before], framed[after]
 
-    def runs(self, texts: list[str], *, spans: bool = False) -> list[Run]:
+    def encode(self, texts: list[str], *, spans: bool = False) -> list[Encoded]:
         """The tokens of the texts themselves: not truncated, and without special tokens."""
         with contained(f"{self.name} failed on a document"):
             if self.backend.info.no_spans or not (spans or self.basis == "boundaries"):
-                return [Run(ids, self._keys(ids)) for ids in self.backend.encode_ids(texts)]
+                return [Encoded(ids, self._keys(ids)) for ids in self.backend.encode_ids(texts)]
             encoding = self.backend.encode(texts)
         assert encoding.starts is not None and encoding.ends is not None
         ids, starts, ends = encoding.ids.tolist(), encoding.starts.tolist(), encoding.ends.tolist()
         parts = [slice(*bounds) for bounds in pairwise(encoding.bounds.tolist())]
         if self.basis != "boundaries":
-            return [Run(own := ids[part], self._keys(own), starts[part], ends[part]) for part in parts]
+            return [Encoded(own := ids[part], self._keys(own), starts[part], ends[part]) for part in parts]
         # Only ends are compared, because tokenizers differ on whether a token starts at the space before it.
         previous = np.r_[0, encoding.ends]
         previous[encoding.bounds] = 0
         keys = (previous[:-1] << 30 | encoding.ends).tolist()
-        return [Run(ids[part], keys[part], starts[part], ends[part]) for part in parts]
+        return [Encoded(ids[part], keys[part], starts[part], ends[part]) for part in parts]
 
     def _keys(self, ids: list[int]) -> list[int]:
         if self.basis == "ids":
@@ -104,28 +106,28 @@ class Side:
         if new := list(set[int]().union(*sequences).difference(self.entries)):
             self.entries |= {entry.id: entry for entry in self.backend.entries(new) if entry}
 
-    def truncates(self, run: Run) -> bool:
-        return self._kept is not _EVERYTHING and len(run.ids[self._kept]) < len(run.ids)
+    def truncates(self, tokens: Encoded) -> bool:
+        return self._kept is not _EVERYTHING and len(tokens.ids[self._kept]) < len(tokens.ids)
 
-    def delivered(self, run: Run) -> Run:
+    def delivered(self, tokens: Encoded) -> Encoded:
         """What a user of this side gets: truncated and framed, if that was asked for."""
-        if self.truncates(run):
-            run = run[self._kept]
+        if self.truncates(tokens):
+            tokens = tokens[self._kept]
         if not self._before and not self._after:
-            return run
+            return tokens
         before, after = self._before, self._after
-        ids = before + run.ids + after
-        keys = ids if self.basis == "ids" else [0] * len(before) + run.keys + [0] * len(after)
-        if run.starts is None or run.ends is None:
-            return Run(ids, keys)
-        opening, closing = [0] * len(before), (run.ends[-1:] or [0]) * len(after)
-        return Run(ids, keys, opening + run.starts + closing, opening + run.ends + closing)
+        ids = before + tokens.ids + after
+        keys = ids if self.basis == "ids" else [0] * len(before) + tokens.keys + [0] * len(after)
+        if tokens.starts is None or tokens.ends is None:
+            return Encoded(ids, keys)
+        opening, closing = [0] * len(before), (tokens.ends[-1:] or [0]) * len(after)
+        return Encoded(ids, keys, opening + tokens.starts + closing, opening + tokens.ends + closing)
 
-    def without_frame(self, run: Run) -> Run:
+    def without_frame(self, tokens: Encoded) -> Encoded:
         """Without the special tokens and padding at either end."""
-        ids, start, end = run.ids, 0, len(run.ids)
+        ids, start, end = tokens.ids, 0, len(tokens.ids)
         while start < end and ids[start] in self.special_ids:
             start += 1
         while start < end and ids[end - 1] in self.special_ids:
             end -= 1
-        return run if end - start == len(ids) else run[start:end]
+        return tokens if end - start == len(ids) else tokens[start:end]

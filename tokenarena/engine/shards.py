@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from tokenarena import config
+from tokenarena import config, utils
 from tokenarena.analysis.measure import Measured, measure
-from tokenarena.analysis.passage import Split
+from tokenarena.analysis.passage import Segmentation
 from tokenarena.analysis.tally import Tally
 from tokenarena.backends.base import Backend
 from tokenarena.corpus.inputs import File, Reading
@@ -79,16 +79,7 @@ def plan(files: list[File], reading: Reading) -> list[list[Slice]]:
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch: list[Document] = []
-    size = 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text) + _DOCUMENT_OVERHEAD
-        if size >= BATCH_CHARS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return utils.batches(documents, BATCH_CHARS, lambda document: len(document.text) + _DOCUMENT_OVERHEAD)
 
 
 def count_batch(batch: list[Document], backends: list[Backend], advance: Advance | None = None) -> CorpusCounts:
@@ -119,7 +110,7 @@ def count_documents(documents: list[str], backends: list[Backend], worked: Calla
     size = sum(map(len, documents))
     by_words = shortcut.allowed(backends, documents) if size >= _SMALLEST_FOR_SHORTCUT else [False] * len(backends)
     outcomes: dict[int, Outcome] = {}
-    for way, make_split in ((True, shortcut.split_into_words), (False, Split.whole)):
+    for way, make_split in ((True, shortcut.split_into_words), (False, Segmentation.whole)):
         places = [place for place, allowed in enumerate(by_words) if allowed == way]
         if places:
             amount = size * len(places)

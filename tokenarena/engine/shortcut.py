@@ -8,18 +8,18 @@ import pyarrow as pa
 from tokenarena import utils
 from tokenarena.analysis.decoding import anchor_survives
 from tokenarena.analysis.measure import Measured, measure
-from tokenarena.analysis.passage import Split
+from tokenarena.analysis.passage import Segmentation
 from tokenarena.backends.base import Backend
 from tokenarena.errors import TokenArenaError, contained
 
-# Marks the first piece of a document. Surrogates have been replaced by now, so no text holds one.
+# Marks the first segment of a document. Surrogates have been replaced by now, so no text holds one.
 _OPENING = "\ud800"
 _SAMPLE_CHARS = 4_000
 _structure_allows: weakref.WeakKeyDictionary[Backend, bool] = weakref.WeakKeyDictionary()
 
 
-def split_into_words(documents: list[str]) -> Split:
-    """Cut before each lone space between two steady characters. Irregular whitespace stays inside a piece."""
+def split_into_words(documents: list[str]) -> Segmentation:
+    """Cut before each lone space between two steady characters. Irregular whitespace stays inside a segment."""
     points = utils.code_points(_OPENING + _OPENING.join(documents) + _OPENING)
     classes = utils.classify(points)
     spaces = np.flatnonzero(points == ord(" "))
@@ -29,13 +29,13 @@ def split_into_words(documents: list[str]) -> Split:
     distinct = pa.Array.from_buffers(pa.large_binary(), len(starts) - 1, buffers).dictionary_encode()
 
     edges = np.frombuffer(distinct.dictionary.buffers()[1], np.int64, len(distinct.dictionary) + 1) // 4
-    points_of_pieces = np.frombuffer(distinct.dictionary.buffers()[2], np.uint32, edges[-1])
-    text = points_of_pieces.tobytes().decode("utf-32-le", "surrogatepass")
-    opens = points_of_pieces[edges[:-1]] == ord(_OPENING)
-    pieces = [text[start:end] for start, end in zip((edges[:-1] + opens).tolist(), edges[1:].tolist(), strict=True)]
-    closes = ~_steady_before(utils.classify(points_of_pieces), edges[1:])
+    points_of_segments = np.frombuffer(distinct.dictionary.buffers()[2], np.uint32, edges[-1])
+    text = points_of_segments.tobytes().decode("utf-32-le", "surrogatepass")
+    opens = points_of_segments[edges[:-1]] == ord(_OPENING)
+    segments = [text[start:end] for start, end in zip((edges[:-1] + opens).tolist(), edges[1:].tolist(), strict=True)]
+    closes = ~_steady_before(utils.classify(points_of_segments), edges[1:])
     bounds = np.flatnonzero(points[starts] == ord(_OPENING))
-    return Split(documents, pieces, distinct.indices.to_numpy(), bounds, opens, closes)
+    return Segmentation(documents, segments, distinct.indices.to_numpy(), bounds, opens, closes)
 
 
 def _steady_before(classes: np.ndarray, positions: np.ndarray) -> np.ndarray:
@@ -50,7 +50,7 @@ def allowed(backends: list[Backend], documents: list[str]) -> list[bool]:
     """For each back end, whether its structure allows the shortcut and a sample of the documents confirms it."""
     candidates = [backend for backend in backends if _has_the_structure(backend)]
     sample = [document[: _SAMPLE_CHARS // 4] for document in documents[:: max(len(documents) // 8, 1)][:8]]
-    whole, short = measure(Split.whole(sample), candidates), measure(split_into_words(sample), candidates)
+    whole, short = measure(Segmentation.whole(sample), candidates), measure(split_into_words(sample), candidates)
     confirmed = [backend for backend, one, other in zip(candidates, whole, short, strict=True) if _agree(one, other)]
     return [backend in confirmed for backend in backends]
 

@@ -54,7 +54,7 @@ def _csv_cell(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running a cell as a formula."""
     if not isinstance(value, str):
         return value
-    return "'" * bool(_FORMULA.match(value)) + safe(value)
+    return f"'{safe(value)}" if _FORMULA.match(value) else safe(value)
 
 
 def _one_line(text: str) -> str:
@@ -69,7 +69,7 @@ def as_markdown(result: Presentable) -> str:
     parts = []
     for block in tables_and_paragraphs(blocks_of(result)):
         if isinstance(block, Paragraph):
-            parts.append("### " * (block.role == "heading") + _markdown(block.text))
+            parts.append(("### " if block.role == "heading" else "") + _markdown(block.text))
             continue
         lines = [[_markdown(heading_text(column)) for column in block.columns]]
         lines.append(["--:" if column.numeric else "---" for column in block.columns])
@@ -97,7 +97,7 @@ def as_latex(result: Presentable) -> str:
         _latex_table(one, result.signature) if isinstance(one, Table) else _latex_prose(one.text) for one in blocks
     ]
     body = "\n\n".join(parts)
-    engine = " Its scripts need XeLaTeX or LuaLaTeX and a font that has them." * bool(_BEYOND_PDFLATEX.search(body))
+    engine = " Its scripts need XeLaTeX or LuaLaTeX and a font that has them." if _BEYOND_PDFLATEX.search(body) else ""
     needs = r"\usepackage[T1]{fontenc} and \usepackage{booktabs,adjustbox}"
     return f"% Needs {needs}.{engine}\n% Signature: {_one_line(result.signature)}\n{body}\n"
 

@@ -55,7 +55,9 @@ def show(result: Presentable, console: Console, *, notices: bool = True) -> None
 def _painted(runs: list[tuple[str, str]], console: Console) -> Text:
     """Where there is no colour, a bar stands between the cells."""
     plain = console.color_system is None or console.no_color
-    return Text("│" * plain).join(Text(safe(text).replace("\n", "↵\n"), _PAINTS[paint]) for text, paint in runs)
+    return Text("│" if plain else "").join(
+        Text(safe(text).replace("\n", "↵\n"), _PAINTS[paint]) for text, paint in runs
+    )
 
 
 def _print_table(table: Table, console: Console) -> None:

@@ -40,7 +40,9 @@ class Tokenizer:
     def stamp(self) -> str:
         """The name, version and settings, as the signature shows them."""
         info = self.backend.info
-        settings = [f"{key}={value}{'(guess)' * (key in info.guessed)}" for key, value in info.settings.items()]
+        settings = [
+            f"{key}={value}" + ("(guess)" if key in info.guessed else "") for key, value in info.settings.items()
+        ]
         version = self.commit[:12] if self.commit else info.content_hash[:12]
         return ";".join([f"{self.name.partition('?')[0]}@{version}", *settings])
 

@@ -11,14 +11,14 @@ FORMS = ("NFC", "NFD", "NFKC")
 _DEVANAGARI = r"[\x{900}-\x{97f}]"
 
 
-class Step(NamedTuple):
+class Cleaning(NamedTuple):
     change: str
     replacements: dict[str, str]  # by pattern, in the library's dialect, which has no back-references
 
 
 # In the order in which they run.
 STEPS = {
-    "hindi-invisibles": Step(
+    "hindi-invisibles": Cleaning(
         "Deletes zero-width spaces, soft hyphens, direction marks and byte-order marks, and joiners after any "
         "Devanagari character but the virama.",
         {
@@ -26,21 +26,21 @@ STEPS = {
             rf"(?<={_DEVANAGARI})(?<!\x{{94d}})[\x{{200c}}\x{{200d}}]+": "",
         },
     ),
-    "hindi-whitespace": Step(
+    "hindi-whitespace": Cleaning(
         "Turns each run of spaces, tabs and no-break spaces after a word into one space. Indentation stays.",
         {r"(?<=\S)[\t\p{Zs}]+": " "},
     ),
-    "hindi-punctuation": Step(
+    "hindi-punctuation": Cleaning(
         "After Devanagari, turns | into a danda and deletes spaces before । ॥ , ; : ? and !. "
         "Puts a space between a danda and the next word.",
         {rf"(?<={_DEVANAGARI}) *\|": "।", rf"(?<={_DEVANAGARI}) +(?=[।॥,;:?!])": "", r"।(?=\p{L})": "। "},
     ),
-    "arabic-tatweel": Step("Deletes the tatweel (U+0640), which only stretches a word.", {r"\x{640}": ""}),
-    "arabic-diacritics": Step(
+    "arabic-tatweel": Cleaning("Deletes the tatweel (U+0640), which only stretches a word.", {r"\x{640}": ""}),
+    "arabic-diacritics": Cleaning(
         "Deletes short vowels, tanwin, shadda, sukun and the dagger alef (U+064B to U+0652, U+0670).",
         {r"[\x{64b}-\x{652}\x{670}]": ""},
     ),
-    "arabic-alef": Step(
+    "arabic-alef": Cleaning(
         "Turns alef with hamza, madda or wasla into a bare alef (U+0627).",
         {r"[\x{622}\x{623}\x{625}\x{671}]|\x{627}[\x{653}-\x{655}]": "\u0627"},
     ),
@@ -48,7 +48,7 @@ STEPS = {
 PRESETS = ("hindi", "arabic")
 
 
-def chosen_steps(clean: Sequence[str]) -> list[Step]:
+def chosen_steps(clean: Sequence[str]) -> list[Cleaning]:
     """A preset stands for every step whose name starts with it."""
     wanted = {name.lower() for name in clean}
     if unknown := wanted - {*PRESETS, *STEPS}:
@@ -67,4 +67,4 @@ def normaliser(form: str | None, clean: Sequence[str]) -> normalizers.Normalizer
 
 def changes(form: str | None, clean: Sequence[str]) -> list[str]:
     """What the normaliser does to a text, a sentence for each step."""
-    return [f"Puts the text in Unicode form {form}."] * bool(form) + [step.change for step in chosen_steps(clean)]
+    return ([f"Puts the text in Unicode form {form}."] if form else []) + [step.change for step in chosen_steps(clean)]

@@ -14,26 +14,15 @@ from itertools import chain
 from tokenizers import Tokenizer, trainers
 
 from tokenarena.errors import TokenArenaError, first_line
+from tokenarena.utils import batches
 
 _BATCH_CHARS = 100_000
 _PULSE_SECONDS = 0.1
 
 
-def batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch, chars = [], 0
-    for text in texts:
-        batch.append(text)
-        chars += len(text)
-        if chars >= _BATCH_CHARS:
-            yield batch
-            batch, chars = [], 0
-    if batch:
-        yield batch
-
-
 def run_trainer(tokenizer: Tokenizer, trainer: trainers.Trainer, texts: Iterable[str]) -> None:
     """Train in place. After an error or an interrupt the trainer winds up in the background, and is ignored."""
-    pending = batches(texts)
+    pending = batches(texts, _BATCH_CHARS)
     first = next(pending, [])  # Most bad corpora fail here, before there is a thread.
     line: queue.Queue[list[str] | None] = queue.Queue(4)
     outcome: Future[None] = Future()

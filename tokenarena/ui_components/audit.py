@@ -6,7 +6,19 @@ from tokenarena import utils
 from tokenarena.diagnosis.findings import Audit, Finding, Item
 from tokenarena.diagnosis.vocabulary import BYTE_PIECES, MIXED, NO_LETTERS, NOT_UTF8, Matches, Overlap
 from tokenarena.ui_components import charts, html
-from tokenarena.ui_components.blocks import Block, Cell, Column, Drawing, Facts, Paragraph, Row, Table, Tone, blocks_of
+from tokenarena.ui_components.blocks import (
+    Block,
+    Cell,
+    Column,
+    Drawing,
+    Facts,
+    Paragraph,
+    Row,
+    Table,
+    Tone,
+    blocks_of,
+    first_of,
+)
 
 _TONES: dict[str, Tone] = {"error": "bad", "warning": "fair", "harmless": "muted"}
 _MOST_ITEMS = {"error": 200, "warning": 30, "harmless": 10}
@@ -33,7 +45,7 @@ def _audit(result: Audit) -> list[Block]:
 
 def _verdict(result: Audit) -> str:
     found = Counter(finding.severity for finding in result.findings if finding.severity != "harmless")
-    amounts = " and ".join(f"{count} {severity}{'s' * (count > 1)}" for severity, count in found.items())
+    amounts = " and ".join(utils.plural(count, severity) for severity, count in found.items())
     return f"{result.tokenizer} has {result.counts['entries']:,} entries, with {amounts or 'no errors or warnings'}."
 
 
@@ -46,9 +58,7 @@ def _items(finding: Finding) -> Table:
     collides = finding.items[0].collides_with is not None
     columns = [Column("Id"), Column("Piece"), Column("Bytes"), *([Column("Collides with")] if collides else [])]
     rows = [_item(item) for item in finding.items[: _MOST_ITEMS[finding.severity]]]
-    caption = f"The first {len(rows)} of {len(finding.items):,}; JSON and CSV have all." * (
-        len(rows) < len(finding.items)
-    )
+    caption = first_of(len(rows), len(finding.items), "entries", "JSON and CSV have all.")
     return Table(f"{finding.title}: ids and pieces", columns, rows, caption, folded=finding.severity != "error")
 
 
@@ -64,7 +74,7 @@ def _item(item: Item) -> Row:
 
 
 def _hex(digits: str) -> str:
-    return bytes.fromhex(digits[:24]).hex(" ").upper() + " …" * (len(digits) > 24)
+    return utils.shortened(bytes.fromhex(digits).hex(" ").upper(), 36)
 
 
 def _overlap(name: str, overlap: Overlap) -> Facts:
@@ -98,7 +108,7 @@ def _profile(result: Audit) -> list[Block]:
         charts.bars("Entries by script", list(bars), list(bars.values()), greyed=[name in dict(rest) for name in bars]),
         charts.lines(
             "Entries by length",
-            [f"{length}{'+' * (length == _LONGEST)}" for length in steps],
+            [f"{length}+" if length == _LONGEST else str(length) for length in steps],
             {"Entries": [lengths[length] for length in steps]},
             x_title="Characters, without a space at the edge",
             y_layout=",",

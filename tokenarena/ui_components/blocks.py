@@ -94,5 +94,10 @@ def blocks_of(result: Presentable) -> list[Block]:
     raise TypeError(f"{type(result).__name__} is not a result of tokenarena.")
 
 
+def first_of(shown: int, total: int, noun: str, rest: str = "") -> str:
+    """The caption of a table that is cut short, or else nothing. `rest` says where the others are."""
+    return f"The first {shown:,} of {total:,} {noun}. {rest}".strip() if shown < total else ""
+
+
 def metric_cell(name: str, value: float | None) -> Cell:
     return Cell(METRICS[name].show(value), tone="muted" if value is None else "")

@@ -2,7 +2,7 @@
 
 from tokenarena import utils
 from tokenarena.diagnosis.differences import Cause, Diff, Difference, Stretch
-from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, blocks_of
+from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, blocks_of, first_of
 from tokenarena.ui_components.why import token_cell
 
 _MOST_CAUSES, _MOST_DOCUMENTS, _MOST_REGIONS, _MOST_TOKENS, _MOST_CHARS = 20, 20, 200, 12, 60
@@ -32,7 +32,7 @@ def _verdict(result: Diff) -> str:
 
 
 def _excerpt(text: str) -> str:
-    return utils.printable(text[:_MOST_CHARS]) + "…" * (len(text) > _MOST_CHARS)
+    return utils.printable(utils.shortened(text, _MOST_CHARS))
 
 
 def _causes(result: Diff) -> Table:
@@ -55,9 +55,7 @@ def _causes(result: Diff) -> Table:
         )
         for cause in result.causes[:_MOST_CAUSES]
     ]
-    caption = f"The first {len(rows)} of {len(result.causes):,} causes; JSON has all." * (
-        len(rows) < len(result.causes)
-    )
+    caption = first_of(len(rows), len(result.causes), "causes", "JSON has all.")
     return Table("Causes", columns, rows, caption)
 
 
@@ -79,7 +77,7 @@ def _documents(result: Diff) -> Table:
         Column(result.right),
     ]
     rows = [_document(one, result) for one in result.differences[:_MOST_DOCUMENTS]]
-    caption = f"The first {len(rows)} of {result.differing:,} differing documents." * (len(rows) < result.differing)
+    caption = first_of(len(rows), result.differing, "differing documents")
     return Table("Differing documents", columns, rows, caption)
 
 
@@ -117,13 +115,11 @@ def _regions(result: Diff) -> Table:
         for document, region in regions[:_MOST_REGIONS]
     ]
     total = sum(one.region_count for one in shown)
-    caption = f"The first {len(rows)} of {total:,} regions. The JSON of a single document has all." * (
-        len(rows) < total
-    )
+    caption = first_of(len(rows), total, "regions", "The JSON of a single document has all.")
     columns = [Column("Document"), Column("Characters"), Column("Text"), Column(result.left), Column(result.right)]
     return Table("Differing regions, after realigning", columns, rows, caption, folded=len(shown) > 1)
 
 
 def _stretch(stretch: Stretch) -> Cell:
-    more = f"and {stretch.count - _MOST_TOKENS:,} more" * (stretch.count > _MOST_TOKENS)
+    more = f"and {stretch.count - _MOST_TOKENS:,} more" if stretch.count > _MOST_TOKENS else ""
     return token_cell(stretch.tokens[:_MOST_TOKENS], more, with_ids=True)

@@ -67,7 +67,7 @@ def _heading(column: Column) -> str:
 
 
 def _table(table: Table) -> str:
-    head = "".join(f'<th scope="col"{_class("number" * one.numeric)}>{_heading(one)}</th>' for one in table.columns)
+    head = "".join(f'<th scope="col"{_class(number=one.numeric)}>{_heading(one)}</th>' for one in table.columns)
     body = "".join(_row(row, table.columns) for row in table.rows)
     title = escape(table.title)
     grid = (
@@ -96,7 +96,7 @@ def _row(row: Row, columns: list[Column]) -> str:
 
 def _cell(cell: Cell, column: Column) -> str:
     heat = "" if cell.heat is None else f' style="--heat:{cell.heat:.2f}"'
-    return f"<td{_class('number' * column.numeric, 'heat' * bool(heat))}{heat}>{_content(cell)}</td>"
+    return f"<td{_class(number=column.numeric, heat=bool(heat))}{heat}>{_content(cell)}</td>"
 
 
 def _content(cell: Cell) -> str:
@@ -112,6 +112,11 @@ def _content(cell: Cell) -> str:
         )
     icon = f'<span class="icon" aria-hidden="true">{escape(cell.icon)}</span>' if cell.icon else ""
     return icon + main + (f"<small{_class(cell.tone)}>{escape(cell.detail)}</small>" if cell.detail else "")
+
+
+def marked(tag: str, text: str) -> str:
+    """The text in an element such as `del` or `ins`, or nothing for no text."""
+    return f"<{tag}>{escape(text)}</{tag}>" if text else ""
 
 
 def action_button(label: str, action: dict[str, object]) -> str:
@@ -137,13 +142,12 @@ def chips(tokens: Iterable[Token]) -> str:
         parts = (
             f"<code>{escape(text)}</code>" if code else f"<bdi>{escape(text)}</bdi>" for text, code in token_face(token)
         )
-        special = "special" * (token.kind == "special")
-        return (
-            f'<span{_class("chip", special)}><span class="face">{"".join(parts)}</span><small>{token.id}</small></span>'
-        )
+        style = _class("chip", special=token.kind == "special")
+        return f'<span{style}><span class="face">{"".join(parts)}</span><small>{token.id}</small></span>'
 
     return f'<span class="chips">{"".join(map(chip, tokens))}</span>'
 
 
-def _class(*names: str) -> str:
-    return f' class="{" ".join(filter(None, names))}"' if any(names) else ""
+def _class(*names: str, **switches: bool) -> str:
+    chosen = [*filter(None, names), *(name for name, on in switches.items() if on)]
+    return f' class="{" ".join(chosen)}"' if chosen else ""

@@ -10,9 +10,21 @@ from tokenarena import utils
 from tokenarena.analysis.loss import ROUND_TRIPS
 from tokenarena.analysis.metrics import METRICS
 from tokenarena.analysis.results import Card, Catalogue, Chat, Decoding, Inspection, Result, Token
-from tokenarena.ui_components.blocks import Block, Cell, Column, Drawing, Facts, Paragraph, Row, Table, blocks_of
+from tokenarena.backends.base import surrounding
+from tokenarena.ui_components.blocks import (
+    Block,
+    Cell,
+    Column,
+    Drawing,
+    Facts,
+    Paragraph,
+    Row,
+    Table,
+    blocks_of,
+    first_of,
+)
 from tokenarena.ui_components.cells import Page
-from tokenarena.ui_components.html import chips
+from tokenarena.ui_components.html import chips, marked
 from tokenarena.ui_components.ranking import TOKENS, value_cell
 from tokenarena.ui_components.token_view import EXPORT_CHARS, live_page, token_view
 from tokenarena.utils import plural
@@ -41,7 +53,6 @@ def inspection_blocks(inspection: Inspection, page: int | None = None, *, as_ids
 
 
 def _information(card: Card) -> Facts:
-    settings = {f"Setting: {key}": (value, key in card.guessed) for key, value in card.settings.items()}
     facts = {"Maker": card.maker, "About": card.description, "Format": card.format, "Algorithm": card.algorithm}
     facts |= {
         "Vocabulary": f"{card.vocab_size:,}",
@@ -49,13 +60,9 @@ def _information(card: Card) -> Facts:
         "Chat template": "yes" if card.has_chat_template else "no",
     }
     items = [(Column(label), Cell(value)) for label, value in facts.items() if value]
-    for (label, (value, guessed)), key in zip(settings.items(), card.settings, strict=True):
-        items.append(
-            (
-                Column(label),
-                Cell(value, f"a guess: add ?{key}=… to the name to change it" * guessed, "fair" if guessed else ""),
-            )
-        )
+    for key, value in card.settings.items():
+        guess = Cell(value, f"a guess: add ?{key}=… to the name to change it", "fair")
+        items.append((Column(f"Setting: {key}"), guess if key in card.guessed else Cell(value)))
     return Facts(f"About {card.label}", items)
 
 
@@ -92,7 +99,7 @@ def _differences(before: str, after: str, cut: bool) -> str:
     def changed(tag: str, words: Sequence[str]) -> str:
         text = "".join(words)
         shown = utils.printable(text).replace(" ", "␣") if utils.is_blank(text) else utils.printable(text)
-        return f"<{tag}>{escape(shown)}</{tag}>" if text else ""
+        return marked(tag, shown)
 
     parts = (
         escape("".join(new[c:d])) if kind == "equal" else changed("del", old[a:b]) + changed("ins", new[c:d])
@@ -130,33 +137,24 @@ def _token_table(inspection: Inspection, page: Page, most: int) -> Table:
     encoding = inspection.trace.encoding
     first = int((encoding.ends <= page.start).sum()) if encoding.ends is not None and page.number else 0
     tokens = inspection.trace.tokens(first, first + most)
-    caption = f"Tokens {first + 1:,}–{first + len(tokens):,} of {len(encoding.ids):,}. CSV and JSON hold them all."
-    caption *= len(tokens) < len(encoding.ids)
+    last, total = first + len(tokens), len(encoding.ids)
+    caption = f"Tokens {first + 1:,}–{last:,} of {total:,}. CSV and JSON hold them all." if len(tokens) < total else ""
     columns, mask = [*_TOKEN_COLUMNS, Column("Span", "Code points from 0, the end left out.")], []
-    if inspection.model_input is not None:
-        before, after = _around(inspection.model_input, encoding.ids.tolist())
-        tokens = before * (first == 0) + tokens + after * (first + len(tokens) == len(encoding.ids))
-        columns, mask = (
-            [*columns, Column("Attention mask", "1 for each token that the model reads.", numeric=True)],
-            ["1"],
-        )
+    if (framed := inspection.model_input) is not None:
+        before, after = surrounding([token.id for token in framed], encoding.ids.tolist())
+        tokens = [*(framed[before] if first == 0 else []), *tokens, *(framed[after] if last == total else [])]
+        columns.append(Column("Attention mask", "1 for each token that the model reads.", numeric=True))
+        mask = ["1"]
     rows = [Row([*_token_cells(one), "" if one.start is None else f"{one.start}–{one.end}", *mask]) for one in tokens]
     return Table(
         "Tokens" if inspection.model_input is None else "Tokens as the model gets them", columns, rows, caption
     )
 
 
-def _around(model_input: list[Token], ids: list[int]) -> tuple[list[Token], list[Token]]:
-    """The special tokens before and after the text's own."""
-    whole = [token.id for token in model_input]
-    start = next((at for at in range(len(whole) - len(ids) + 1) if whole[at : at + len(ids)] == ids), 0)
-    return model_input[:start], model_input[start + len(ids) :]
-
-
 @blocks_of.register
 def _decoding(decoding: Decoding) -> list[Block]:
     rows = [Row(_token_cells(token)) for token in decoding.tokens[:_LIVE_ROWS]]
-    caption = f"The first {len(rows)} of {len(decoding.tokens):,} tokens." * (len(rows) < len(decoding.tokens))
+    caption = first_of(len(rows), len(decoding.tokens), "tokens")
     text = Drawing(_text_box(escape(decoding.decoded)), [Paragraph(decoding.decoded)])
     return [text, Table("Tokens", _TOKEN_COLUMNS, rows, caption, folded=True)]
 
@@ -165,7 +163,7 @@ def _decoding(decoding: Decoding) -> list[Block]:
 def _catalogue(catalogue: Catalogue) -> list[Block]:
     columns = [Column(label) for label in ("Name", "Group", "Maker", "Source", "About")]
     rows = [
-        Row([one.name, one.group, one.maker, one.source + " (gated)" * one.gated, one.description])
+        Row([one.name, one.group, one.maker, one.source + (" (gated)" if one.gated else ""), one.description])
         for one in catalogue.tokenizers
     ]
     return [Table("", columns, rows)]

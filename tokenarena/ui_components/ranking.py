@@ -26,9 +26,11 @@ def _shown_metrics(results: Sequence[Result]) -> list[str]:
     if not working:
         return []
     counts, lead = working[0].counts, leading_metric(results)
-    names = [lead, "compression", *(["strr"] * (lead == "fertility")), "oov_rate", "share_lost"]
-    names += ["arabic_fertility"] * bool(counts["arabic_chars"])
-    names += ["diacritic_retention", "diacritic_cost"] * bool(counts["diacritics"])
+    names = [lead, "compression", *(["strr"] if lead == "fertility" else []), "oov_rate", "share_lost"]
+    if counts["arabic_chars"]:
+        names.append("arabic_fertility")
+    if counts["diacritics"]:
+        names += ["diacritic_retention", "diacritic_cost"]
     optional = ("premium", "cost", "context_words")
     return names + [name for name in optional if any(result.metrics.get(name) is not None for result in working)]
 
@@ -86,7 +88,7 @@ def other_metrics(results: Sequence[Result], title: str) -> Table:
 
 def comparison_charts(results: Sequence[Result]) -> list[Chart]:
     working = counted(results)
-    labels = [result.card.label + " (no rank)" * (not result.rank) for result in working]
+    labels = [one.card.label if one.rank else f"{one.card.label} (no rank)" for one in working]
     unranked = [not result.rank for result in working]
 
     def chart(name: str) -> Chart:

@@ -44,7 +44,7 @@ def token_view(page: Page, results: Sequence[Result], *, live: bool = False, as_
             continue
         if trace.encoding.starts is None:
             shown = trace.encoding.ids[:_MOST_TOKENS_WITHOUT_SPANS].tolist()
-            more = " …" * (len(shown) < len(trace.encoding.ids))
+            more = " …" if len(shown) < len(trace.encoding.ids) else ""
             reason = escape(str(trace.backend.info.no_spans))
             body = f"<p>{reason}, so here are its ids.</p><p>{' '.join(map(str, shown))}{more}</p>"
             panels.append(_panel(result, f'<div class="plain-ids">{body}</div>'))
@@ -55,7 +55,7 @@ def token_view(page: Page, results: Sequence[Result], *, live: bool = False, as_
         faces = json.dumps({token.id: token_face(token) for token in tokens_of(trace.backend, ids)}, ensure_ascii=False)
         spans = "".join(_id_spans(*run) if as_ids else _text_spans(page, *run) for run in runs)
         body = (
-            f'<div class="text{" ids" * as_ids}" tabindex="0" role="group" data-faces="{escape(faces)}" '
+            f'<div class="{"text ids" if as_ids else "text"}" tabindex="0" role="group" data-faces="{escape(faces)}" '
             f'aria-label="Tokens of {escape(result.card.label)}. Arrow keys move between them.">'
             f'<p dir="auto">{spans}</p></div>'
         )
@@ -98,10 +98,14 @@ def _text_spans(page: Page, cell: TextCell, ids: list[int], paint: str) -> str:
         paint, attributes = f"{paint} many", f'{attributes} style="--n:{len(ids)}"'
     text = page.text[cell.start : cell.end]
     if "\n" not in text:
-        before, after = cell.start in page.joins, cell.end in page.joins
-        if before or after:  # The attribute tells the copy handler which joiners are ours.
-            attributes += f' data-j="{"b" * before}{"a" * after}"'
-        return f'<span class="{paint}"{attributes}>{_JOINER * before}{_visible(text)}{_JOINER * after}</span>'
+        shown, joined_at = _visible(text), ""
+        if cell.start in page.joins:
+            shown, joined_at = _JOINER + shown, "b"
+        if cell.end in page.joins:
+            shown, joined_at = shown + _JOINER, joined_at + "a"
+        if joined_at:  # It tells the copy handler which joiners are ours: the one before, or after.
+            attributes += f' data-j="{joined_at}"'
+        return f'<span class="{paint}"{attributes}>{shown}</span>'
     *lines, rest = text.split("\n")
     ended = (f'<span class="{paint} line-end"{attributes}>{_visible(line)}</span></p><p dir="auto">' for line in lines)
     return "".join(ended) + (f'<span class="{paint}"{attributes}>{_visible(rest)}</span>' if rest else "")

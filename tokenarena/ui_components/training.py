@@ -96,7 +96,7 @@ def _sweep(points: list[SweepPoint], saved: int) -> list[Block]:
     metric, values = METRICS[name], [getattr(point, name) for point in points]
     title, sizes = f"{metric.label} by vocabulary size", [f"{point.vocab_size:,}" for point in points]
     rows = [
-        Row([Cell(size, "saved" * (point.vocab_size == saved)), metric.show(value), f"{point.tokens:,}"])
+        Row([Cell(size, ("saved" if point.vocab_size == saved else "")), metric.show(value), f"{point.tokens:,}"])
         for size, point, value in zip(sizes, points, values, strict=True)
     ]
     columns = [Column("Entries", numeric=True), Column.for_metric(name), Column("Tokens", numeric=True)]

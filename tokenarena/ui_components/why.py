@@ -5,13 +5,25 @@ from html import escape
 
 from tokenarena import utils
 from tokenarena.analysis.results import Token
+from tokenarena.backends.base import surrounding
 from tokenarena.diagnosis.characters import Unusual
 from tokenarena.diagnosis.probes import Answer, Probing
 from tokenarena.diagnosis.stages import Explanation
 from tokenarena.ui_components import html
-from tokenarena.ui_components.blocks import Block, Cell, Column, Drawing, Paragraph, Row, Table, Tone, blocks_of
+from tokenarena.ui_components.blocks import (
+    Block,
+    Cell,
+    Column,
+    Drawing,
+    Paragraph,
+    Row,
+    Table,
+    Tone,
+    blocks_of,
+    first_of,
+)
 
-_MOST_CHARS, _MOST_PIECES, _MOST_ROWS, _MOST_POSITIONS = 600, 120, 50, 5
+_MOST_CHARS, _MOST_TOKENS, _MOST_ROWS, _MOST_POSITIONS = 600, 120, 50, 5
 _TONES: dict[str, Tone] = {"unknown": "bad", "dropped": "bad", "rewritten": "fair"}
 
 
@@ -44,7 +56,7 @@ def _explanation(result: Explanation) -> list[Block]:
 
 
 def _stages(result: Explanation) -> list[tuple[str, str, str, str]]:
-    """The name of each stage, the step that does it, and its outcome as text and as markup."""
+    """The name of each stage, the step that does it, and its result as text and as markup."""
     steps = {name: step if len(step) < 60 else "a split pattern" for name, step in result.pipeline.items()}
     hidden = _remark(f"The {result.format} back end does not show this stage.")
     return [
@@ -62,7 +74,7 @@ def _remark(sentence: str) -> tuple[str, str]:
 
 
 def _text(text: str) -> tuple[str, str]:
-    shown = utils.printable(text[:_MOST_CHARS]) + "…" * (len(text) > _MOST_CHARS)
+    shown = utils.printable(utils.shortened(text, _MOST_CHARS))
     return shown, f'<p dir="auto">{escape(shown)}</p>'
 
 
@@ -77,18 +89,16 @@ def _normalised(result: Explanation) -> tuple[str, str]:
         same = utils.printable(normalised[at : change.normalised_start])
         before, after = (utils.readable(one[:_MOST_CHARS].encode()) for one in (change.before, change.after))
         plain += f"{same}[{before}→{after}]"
-        markup += (
-            escape(same) + f"<del>{escape(before)}</del>" * bool(before) + f"<ins>{escape(after)}</ins>" * bool(after)
-        )
+        markup += escape(same) + html.marked("del", before) + html.marked("ins", after)
         at = change.normalised_start + len(change.after)
-    rest = utils.printable(normalised[at:_MOST_CHARS]) + "…" * (len(normalised) > _MOST_CHARS)
+    rest = utils.printable(utils.shortened(normalised, _MOST_CHARS)[at:])
     return plain + rest, f'<p dir="auto">{markup}{escape(rest)}</p>'
 
 
 def _pre_tokens(result: Explanation) -> tuple[str, str]:
     every = result.pre_tokens or []
     shown = [
-        (utils.readable(one.text[:_MOST_CHARS].encode()), f"{one.start}–{one.end}") for one in every[:_MOST_PIECES]
+        (utils.readable(one.text[:_MOST_CHARS].encode()), f"{one.start}–{one.end}") for one in every[:_MOST_TOKENS]
     ]
     chips = "".join(
         f'<span class="chip"><span class="face"><bdi>{escape(text)}</bdi></span><small>{span}</small></span>'
@@ -99,32 +109,30 @@ def _pre_tokens(result: Explanation) -> tuple[str, str]:
 
 
 def _tokens(tokens: list[Token]) -> tuple[str, str]:
-    shown = tokens[:_MOST_PIECES]
+    shown = tokens[:_MOST_TOKENS]
     return _with_rest(token_cell(shown, with_ids=True).text, html.chips(shown), len(tokens))
 
 
 def _with_rest(plain: str, markup: str, count: int) -> tuple[str, str]:
-    rest = _remark(f" and {count - _MOST_PIECES:,} more") if count > _MOST_PIECES else ("", "")
+    rest = _remark(f" and {count - _MOST_TOKENS:,} more") if count > _MOST_TOKENS else ("", "")
     return plain + rest[0], markup + rest[1]
 
 
 def _special_tokens(result: Explanation) -> tuple[str, str]:
-    framed, ids = result.model_input, [token.id for token in result.tokens]
-    if len(framed) == len(ids):
+    if len(result.model_input) == len(result.tokens):
         return _remark("None are added.")
-    framed_ids = [token.id for token in framed]
-    start = next((at for at in range(len(framed)) if framed_ids[at : at + len(ids)] == ids), 0)
-    middle = _remark(f" the {len(ids):,} tokens above ")
-    before, after = (_tokens(part) if part else ("", "") for part in (framed[:start], framed[start + len(ids) :]))
+    middle = _remark(f" the {len(result.tokens):,} tokens above ")
+    around = surrounding([token.id for token in result.model_input], [token.id for token in result.tokens])
+    before, after = (_tokens(tokens) if (tokens := result.model_input[part]) else ("", "") for part in around)
     return (before[0] + middle[0] + after[0]).strip(), before[1] + middle[1] + after[1]
 
 
-def _fate(outcome: str, became: str | None) -> str:
-    return outcome if became is None else f"{outcome} to {utils.readable(became[:40].encode())}"
+def _fate(fate: str, became: str | None) -> str:
+    return fate if became is None else f"{fate} to {utils.readable(became[:40].encode())}"
 
 
 def _some(numbers: Iterable[int], count: int) -> str:
-    return ", ".join(map(str, numbers)) + ", …" * (count > _MOST_POSITIONS)
+    return ", ".join(map(str, numbers)) + (", …" if count > _MOST_POSITIONS else "")
 
 
 def _characters(characters: list[Unusual]) -> Block:
@@ -149,7 +157,7 @@ def _characters(characters: list[Unusual]) -> Block:
         )
         for one in characters[:_MOST_ROWS]
     ]
-    caption = f"The first {_MOST_ROWS} of {len(characters):,}; JSON and CSV have all." * (len(characters) > _MOST_ROWS)
+    caption = first_of(len(rows), len(characters), "characters", "JSON and CSV have all.")
     return Table("Unusual characters", columns, rows, caption)
 
 
@@ -168,4 +176,4 @@ def _probing(result: Probing) -> list[Block]:
 
 def _answer(answer: Answer) -> Cell:
     detail = "" if answer.fate == "kept" else _fate(answer.fate, answer.became)
-    return token_cell(answer.tokens[:_MOST_PIECES], detail, _TONES.get(answer.fate, ""))
+    return token_cell(answer.tokens[:_MOST_TOKENS], detail, _TONES.get(answer.fate, ""))

@@ -13,17 +13,19 @@ from tokenarena.backends.base import Backend
 from tokenarena.diagnosis.spelling import entries_by_id, spelling
 from tokenarena.utils import is_blank, without_whitespace
 
-Outcome = Literal["kept", "split into bytes", "rewritten", "unknown", "dropped"]
+Fate = Literal["kept", "split into bytes", "rewritten", "unknown", "dropped"]
 
 
-class Setting(NamedTuple):
+class InContext(NamedTuple):
+    """The character in `focus`, with the text around it."""
+
     before: str
     focus: str
     after: str
 
 
-class Fate(NamedTuple):
-    outcome: Outcome
+class Treatment(NamedTuple):
+    fate: Fate
     became: str | None = None
 
 
@@ -35,40 +37,40 @@ class _Output(NamedTuple):
     has_unknown: bool
 
 
-def fates(backend: Backend, settings: Iterable[Setting]) -> dict[Setting, Fate]:
-    found, beside_unknown = _judge(backend, set(settings))
+def find_treatments(backend: Backend, samples: Iterable[InContext]) -> dict[InContext, Treatment]:
+    found, beside_unknown = _judge(backend, set(samples))
     # An unknown token hides what it covers, and a neighbour may be to blame. So these are tried again, alone.
-    isolated = {setting: _isolated(setting.focus) for setting in beside_unknown}
+    isolated = {sample: _isolated(sample.focus) for sample in beside_unknown}
     alone, _ = _judge(backend, set(isolated.values()))
     return found | {
-        setting: alone[again] for setting, again in isolated.items() if alone[again].outcome in ("dropped", "rewritten")
+        sample: alone[again] for sample, again in isolated.items() if alone[again].fate in ("dropped", "rewritten")
     }
 
 
-def _isolated(focus: str) -> Setting:
+def _isolated(focus: str) -> InContext:
     edge = "0" if is_blank(focus) else ""  # Whitespace at the edge of a text is often stripped.
-    return Setting(edge, focus, edge)
+    return InContext(edge, focus, edge)
 
 
-def _judge(backend: Backend, settings: set[Setting]) -> tuple[dict[Setting, Fate], list[Setting]]:
-    versions = {one: ("".join(one), one.before + one.after, one.before) for one in settings}
+def _judge(backend: Backend, samples: set[InContext]) -> tuple[dict[InContext, Treatment], list[InContext]]:
+    versions = {one: ("".join(one), one.before + one.after, one.before) for one in samples}
     outputs = _outputs(backend, list({text for texts in versions.values() for text in texts}))
-    found = {one: _fate(one.focus, *(outputs[text] for text in texts)) for one, texts in versions.items()}
-    return found, [setting for setting, fate in found.items() if fate.outcome == "unknown"]
+    found = {one: _treatment(one.focus, *(outputs[text] for text in texts)) for one, texts in versions.items()}
+    return found, [sample for sample, one in found.items() if one.fate == "unknown"]
 
 
-def _fate(focus: str, present: _Output, absent: _Output, before: _Output) -> Fate:
+def _treatment(focus: str, present: _Output, absent: _Output, before: _Output) -> Treatment:
     bare = str if is_blank(focus) else without_whitespace
     if bare(present.text).count(bare(focus)) > bare(absent.text).count(bare(focus)):
-        return Fate("kept" if present.split.isdisjoint(focus) else "split into bytes")
+        return Treatment("kept" if present.split.isdisjoint(focus) else "split into bytes")
     if present.has_unknown:
-        return Fate("unknown")
+        return Treatment("unknown")
     if present.text == absent.text:
-        return Fate("dropped")
+        return Treatment("dropped")
     start = min(Prefix.similarity(present.text, absent.text), Prefix.similarity(present.text, before.text))
     end = len(present.text) - Postfix.similarity(present.text[start:], absent.text[start:])
     became = present.text[start:end]
-    return Fate("rewritten", became.strip(" ") or became) if became else Fate("dropped")
+    return Treatment("rewritten", became.strip(" ") or became) if became else Treatment("dropped")
 
 
 def _outputs(backend: Backend, texts: list[str]) -> dict[str, _Output]:
@@ -77,10 +79,10 @@ def _outputs(backend: Backend, texts: list[str]) -> dict[str, _Output]:
     known = {i: spelling(entry, backend.info) for i, entry in entries.items() if entry and entry.kind != "unknown"}
     outputs = {}
     for text, ids in zip(texts, encoded, strict=True):
-        pieces = [known[token_id] for token_id in ids if token_id in known]
-        data = b"".join(pieces)
-        inside = [cut for cut in accumulate(map(len, pieces[:-1])) if b"\x80" <= data[cut : cut + 1] < b"\xc0"]
+        spellings = [known[token_id] for token_id in ids if token_id in known]
+        data = b"".join(spellings)
+        inside = [cut for cut in accumulate(map(len, spellings[:-1])) if b"\x80" <= data[cut : cut + 1] < b"\xc0"]
         spelled = data.decode("utf-8", "replace")
         split = {spelled[len(data[:cut].decode("utf-8", "replace")) - 1] for cut in inside}
-        outputs[text] = _Output(spelled, split, len(pieces) < len(ids))
+        outputs[text] = _Output(spelled, split, len(spellings) < len(ids))
     return outputs
