@@ -59,7 +59,11 @@ def check_writable(target: Path) -> None:
 
 def _is_stream(target: Path) -> bool:
     """A pipe or device is written in place. So is /dev/stdout, even where the shell has pointed it at a file."""
-    return target.exists() and (not target.is_file() or target.absolute().parent in _OPEN_FILE_FOLDERS)
+    if not target.is_file():
+        return target.exists()
+    if target.absolute().parent in _OPEN_FILE_FOLDERS:
+        return True
+    return target.is_symlink() and _is_stream(target.parent / target.readlink())
 
 
 def _copy_permissions(old: Path, new: Path) -> None:

@@ -212,6 +212,9 @@ def test_a_finished_result_stays_through_every_mishap(page, server):
         button(page, "Run benchmark").click()
         button(page, "Stop").click()
         expect_error_above_the_result("benchmark", "Stopped", verdict)
+    choose_only(page, "nonsense")
+    button(page, "Run benchmark").click()
+    expect_error_above_the_result("benchmark", "No tokenizer has this name", verdict)
     page.get_by_text("Groups, languages and cost").click()
     page.get_by_label("Price per million tokens").fill("$2.50")
     button(page, "Run benchmark").click()
@@ -268,6 +271,55 @@ def test_your_files_are_listed_removed_and_cleared(page):
     expect(page.locator("#notices > *")).to_have_count(0)
     assert not path.parents[1].exists()
     assert "private" not in page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_an_answer_that_is_lost_on_the_way_is_sent_again(page):
+    lost = []
+
+    def lose_the_first_answer(route):
+        if '"path"' not in route.request.post_data or route.request.post_data in lost:
+            return route.continue_()
+        lost.append(route.request.post_data)
+        route.fetch()
+        return route.abort()
+
+    page.route("**/run/predict", lose_the_first_answer)
+    page.locator("#shared-text input[type=file]").set_input_files(file("opened.txt", "from a file"))
+    expect(page.locator(TEXT)).to_have_value("from a file")
+    upload_tokenizer(page)
+    assert len(lost) == 2
+    expect(page.locator("#notices > *")).to_have_count(0)
+
+
+def test_two_tabs_and_a_link_take_nothing_from_each_other(page):
+    page.locator(TEXT).fill("my draft")
+    page.evaluate("location.hash = 't=bytes&text=shared'")
+    expect(page.locator(TEXT)).to_have_value("shared")
+    button(page, "Bring yours back").click()
+    expect(page.locator(TEXT)).to_have_value("my draft")
+
+    open_tab(page, "Benchmark")
+    path = Path(upload_corpus(page))
+    second = page.context.new_page()
+    second.goto(page.url.partition("#")[0])
+    second.locator("#benchmark-files").get_by_label("Clear").click()
+    upload_corpus(second, name="second.txt")
+    expect(second.locator("#your-files li bdi")).to_have_text(["corpus.txt", "second.txt"])
+    assert path.exists()
+
+    second.on("dialog", lambda dialog: dialog.accept())
+    second.locator("#your-files summary").click()
+    button(second, "Remove corpus.txt").click()
+    until(lambda: second.title() and not path.exists())
+    page.reload()
+    expect(page.locator("#notice-removed")).to_contain_text("another tab")
+    with page.expect_navigation():
+        second.get_by_text("Clear everything").click()
+    for tab in (page, second):
+        expect(tab.locator(TEXT)).to_have_value(catalogue.SAMPLES["Standard Arabic"])
+    upload_tokenizer(second)
+    page.reload()
+    expect(page.locator("#your-files")).to_contain_text("own.json")
 
 
 def test_the_page_says_when_its_files_have_expired_or_are_refused(browser):

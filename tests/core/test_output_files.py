@@ -159,11 +159,13 @@ def command_line(*arguments, **streams):
     return subprocess.run(command, input="naïve\n", text=True, cwd=ROOT, **{"stderr": subprocess.PIPE, **streams})
 
 
-def test_dev_stdout_adds_to_the_file_that_the_shell_opened(tmp_path):
+@pytest.mark.parametrize("name", ["/dev/stdout", "link"])
+def test_dev_stdout_adds_to_the_file_that_the_shell_opened(tmp_path, name):
+    (tmp_path / "link").symlink_to("/dev/stdout")
     log = tmp_path / "log"
     log.write_text("earlier\n")
     with log.open("a") as file:
-        command_line("decode", "bytes", "104 105", "-o", "/dev/stdout", stdout=file)
+        command_line("decode", "bytes", "104 105", "-o", tmp_path / name, stdout=file)
     assert log.read_text().startswith("earlier\nhi\n")
 
 

@@ -14,7 +14,9 @@ from serving import serve
 from support import ROOT
 from visitor import Visitor, as_file, until
 
+import tokenarena
 from tokenarena.hosting.guard import EVENTS_AT_ONCE
+from tokenarena.hosting.workspaces import Workspaces
 
 DIFF = {"text": "naïve", "diff-first": "bytes", "diff-second": "characters"}
 TRAIN = {"train-text": "low lower lowest\nnew newer newest\n" * 20, "train-size": 300, "picker": []}
@@ -132,6 +134,24 @@ def test_an_unwatched_job_is_stopped_and_an_unused_workspace_expires():
         assert paths[0].exists()
         until(lambda: not paths[0].exists())
         assert watching.status()["results"] == {}
+
+
+def test_a_job_is_stopped_at_its_time_limit():
+    with serve(env={"TOKENARENA_JOB_SECONDS": "1"}) as server, server.holding_children():
+        assert "The run is over the limit of 1 seconds" in Visitor(server.url).run("diff", DIFF)
+        assert server.job_processes() == []
+
+
+def test_a_deleted_tokenizer_leaves_the_board(tmp_path):
+    workspaces = Workspaces(tmp_path)
+    workspace = workspaces.use("a" * 32)
+    tokenarena.train(["low lower"] * 9, tmp_path / "draft", vocab_size=270)
+    workspace.add_trained("Mine", tmp_path / "draft")
+    workspace.add_to_board(tokenarena.benchmark(["low"], ["Mine"]))
+    assert len(workspace.board_additions()) == 1
+    workspace.delete_trained("Mine")
+    assert workspace.board_additions() == []
+    workspaces.close()
 
 
 def test_waiting_requests_are_limited(tmp_path):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from tokenarena.backends.base import Backend, Encoding, Entry, Span
 from tokenarena.catalogue import Listing
+from tokenarena.errors import TokenArenaError
 
 if TYPE_CHECKING:
     import pandas
@@ -172,6 +173,13 @@ class Report(Presentable):
         if len(found) != 1:
             raise KeyError(f"{key!r} matches {len(found)} results. Index with (tokenizer, corpus) as they are named.")
         return found[0]
+
+    def failures(self) -> list[str]:
+        """A line for each tokenizer that failed. A report with nothing else is no result, and raises them."""
+        lines = list({one.tokenizer: f"{one.tokenizer}: {one.error}" for one in self.results if one.error}.values())
+        if all(one.error for one in self.results):
+            raise TokenArenaError(" | ".join(lines))
+        return lines
 
     def by_corpus(self) -> dict[str, list[Result]]:
         grouped = defaultdict(list)

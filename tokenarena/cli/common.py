@@ -75,10 +75,7 @@ def warn(message: str) -> None:
 def emit(result: Presentable, format: OutputFormat | None, output: Path | None) -> None:
     """Print or write a result. Warnings that the chosen output would hide go to standard error."""
     if isinstance(result, Report):
-        failures = {one.tokenizer: f"{one.tokenizer}: {one.error}" for one in result.results if one.error}
-        if all(one.error for one in result.results):
-            raise TokenArenaError(" | ".join(failures.values()))
-        for failure in failures.values():
+        for failure in result.failures():
             warn(failure)
     for notice in getattr(result, "notices", []):
         warn(notice)

@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tokenarena import config
 from tokenarena.errors import TokenArenaError
-from tokenarena.hosting import identity, uploads
+from tokenarena.hosting import identity, replays, uploads
 from tokenarena.hosting.workspace import NOT_YOURS, Workspace
 from tokenarena.hosting.workspaces import Workspaces
 
@@ -41,7 +41,7 @@ _READING = regex.compile(
 class RequestGuard:
     def __init__(self, app: ASGIApp, workspaces: Workspaces, launch: str) -> None:
         self.app, self._workspaces, self._launch = app, workspaces, launch
-        self._turns = anyio.Semaphore(EVENTS_AT_ONCE)
+        self._turns, self._replays = anyio.Semaphore(EVENTS_AT_ONCE), replays.Replays()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -57,7 +57,7 @@ class RequestGuard:
             elif _DIRECT_EVENT.fullmatch(route) or _QUEUED_EVENT.fullmatch(route):
                 await self._event(request, send, direct=bool(_DIRECT_EVENT.fullmatch(route)))
             elif _OTHER_POST.fullmatch(route):
-                await self.app(scope, _replayed(await _bounded_body(request), receive), send)
+                await self.app(scope, _with_body(await _bounded_body(request), receive), send)
             elif _READING.fullmatch(route):
                 await self.app(scope, receive, send)
             else:
@@ -70,12 +70,20 @@ class RequestGuard:
             pass
 
     async def _event(self, request: Request, send: Send, *, direct: bool) -> None:
-        body = await _bounded_body(request)
-        await run_in_threadpool(_check_files, body, self._workspaces.find(request.state.workspace_id))
-        receive = _replayed(body, request.receive)
-        if direct:
+        body, workspace_id = await _bounded_body(request), request.state.workspace_id
+        attempt = (workspace_id, request.headers.get(replays.HEADER))
+        if await self._replays.repeat(attempt, send):
+            return None
+        names_files = await run_in_threadpool(_check_files, body, self._workspaces.find(workspace_id))
+        receive = _with_body(body, request.receive)
+
+        async def respond(send: Send) -> None:
             async with self._turn():
-                return await self.app(request.scope, receive, send)
+                await self.app(request.scope, receive, send)
+
+        if direct:
+            kept = names_files and replays.HEADER in request.headers
+            return await (self._replays.record(attempt, respond, send) if kept else respond(send))
         try:
             return await self.app(request.scope, receive, send)
         except Exception:  # Gradio could not match the call to an endpoint, and its traceback would quote the call.
@@ -106,21 +114,24 @@ async def _bounded_body(request: Request) -> bytes:
     return bytes(body)
 
 
-def _check_files(body: bytes, workspace: Workspace | None) -> None:
-    """Gradio takes any object with a `path`, in any input, for a file to open or an address to fetch."""
+def _check_files(body: bytes, workspace: Workspace | None) -> bool:
+    """Whether it names any. Gradio takes any object with a `path` for a file to open or an address to fetch."""
+    paths = []
 
-    def check(value: dict[str, Any]) -> dict[str, Any]:
-        if "path" in value and not (workspace and workspace.owns(value["path"])):
-            raise HTTPException(403, NOT_YOURS)
-        return value
+    def note_path(value: dict[str, Any]) -> None:
+        if "path" in value:
+            paths.append(value["path"])
 
     try:
-        json.loads(body, object_hook=check)
+        json.loads(body, object_hook=note_path)
     except (ValueError, RecursionError):
         raise TokenArenaError("The request is not JSON.") from None
+    if not all(workspace and workspace.owns(path) for path in paths):
+        raise HTTPException(403, NOT_YOURS)
+    return bool(paths)
 
 
-def _replayed(body: bytes, receive: Receive) -> Receive:
+def _with_body(body: bytes, receive: Receive) -> Receive:
     pending: list[Message] = [{"type": "http.request", "body": body}]
 
     async def replay() -> Message:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tokenarena import config, export
-from tokenarena.analysis.results import Presentable
+from tokenarena.analysis.results import Presentable, Report
 from tokenarena.diagnosis.differences import Diff
 from tokenarena.processes import Progress
 from tokenarena.ui_components import html
@@ -21,6 +21,8 @@ DOWNLOADS = {"csv": "CSV", "json": "JSON", "markdown": "Markdown", "latex": "LaT
 
 def run_and_pack(verb: Callable[..., Presentable], *, progress: Progress) -> Packed:
     result = verb(progress=progress)
+    if isinstance(result, Report):
+        result.failures()  # A run in which every tokenizer failed must not replace the last result.
     progress("Drawing the result", None)
     packed = {"view": _compressed(html.render(blocks_of(result), result.signature))}
     packed |= {format: _compressed(export.render(result, format)) for format in DOWNLOADS}

@@ -158,7 +158,12 @@ class Workspace:
         if self.shelf.public:
             self.remove(Item("trained", name))
         else:
-            self.shelf.delete(name)
+            self._delete_tokenizer(name)
+
+    def _delete_tokenizer(self, name: str) -> None:
+        """Its place on the board goes too, or it would pass for the next tokenizer of that name."""
+        self.shelf.delete(name)
+        self.remove(Item("board", name))
 
     # Results
 
@@ -225,7 +230,7 @@ class Workspace:
                 return
             self._charge(item, 0)
             if item.kind not in _IN_MEMORY:
-                self.shelf.delete(item.name)
+                self._delete_tokenizer(item.name)
 
     def close(self) -> None:
         """Stop every job and delete everything."""

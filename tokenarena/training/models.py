@@ -13,6 +13,7 @@ from tokenarena.training.feeding import run_trainer
 from tokenarena.training.recipe import BYTES, LONGEST_RUN, PATTERN, ROLES, Recipe
 
 Spec = dict[str, Any]  # the content of a tokenizer.json
+_SPOOLED_IN_MEMORY = 32_000_000  # bytes; more than any pasted text, which must stay off the disk
 _UNKNOWN, _START, _END = ROLES["unk_token"], ROLES["bos_token"], ROLES["eos_token"]
 
 
@@ -21,8 +22,8 @@ def train_sizes(recipe: Recipe, documents: Iterable[str], sizes: list[int]) -> d
     if recipe.model != "unigram":
         largest = _train_by_merging(recipe, documents, max(sizes))
         return {size: _cut(largest, size) for size in sizes}
-    # A small Unigram is no part of a larger one. The documents wait on disk, since a stream cannot be read twice.
-    with tempfile.TemporaryFile("w+", encoding="utf-8") as spool:
+    # A small Unigram is no part of a larger one. The documents are put by, since a stream cannot be read twice.
+    with tempfile.SpooledTemporaryFile(_SPOOLED_IN_MEMORY, "w+", encoding="utf-8") as spool:
 
         def spooled() -> Iterator[str]:
             for document in documents:

@@ -50,6 +50,7 @@
     headers.set("X-Arena-Workspace", workspaceId);
     if (options.method !== "POST") return browserFetch(url, { ...options, headers });
     headers.set("X-Arena-Launch", window.arenaLaunch);
+    headers.set("X-Arena-Request", randomId());
     const response = await persistently(url, { ...options, headers });
     if (response.ok) return response;
     if (response.status === RESTARTED) return new Promise(() => location.reload());

@@ -36,6 +36,7 @@
     },
 
     get: (key) => values.get(key),
+    isInitial: (key) => values.get(key) === controls.find((control) => control.key === key).value,
     fileBoxes: () => controls.filter((control) => control.files).map((control) => control.key),
     watch: (watcher) => watchers.push(watcher),
 

@@ -27,10 +27,18 @@
       arenaStorage.write("opened link", location.hash, IN_THIS_TAB);
       arenaStorage.write("unanswered names", names.filter((_, place) => doubtful[place]), IN_THIS_TAB);
       const text = state.get("text");
+      offerDraft(text);
       arenaControls.set({ tabs: "compare", ...(text !== null && { text }), ...(names.length && { picker }) }, IN_THIS_TAB);
     }
     askConsent(arenaStorage.read("unanswered names") ?? []);
   };
+
+  function offerDraft(replacement) {
+    const [draft, picker] = ["text", "picker"].map(arenaControls.get);
+    if (replacement === null || draft === replacement || !draft || arenaControls.isInitial("text")) return;
+    const answers = { "Bring yours back": () => arenaControls.set({ text: draft, picker }), Close: null };
+    arenaNotice("draft", "The link’s text has taken the place of yours.", answers);
+  }
 
   function askConsent(names) {
     const answer = (allowed) => {

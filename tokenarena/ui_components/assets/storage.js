@@ -40,9 +40,16 @@
       return fitted[0];
     },
 
-    clear() {
+    // Other tabs do the same, so that none writes its copy back. All stay in one workspace, which is now empty.
+    clear({ tellOthers = true } = {}) {
+      used.delete("workspace");
+      if (tellOthers) arenaStorage.write("cleared", true);
       for (const store of stores) used.forEach((key) => store.removeItem(PREFIX + key));
       stores = []; // Nothing is written between now and the reload.
+      history.replaceState(null, "", location.pathname + location.search);
+      location.reload();
     },
   };
+
+  addEventListener("storage", ({ key, newValue }) => key === `${PREFIX}cleared` && newValue && arenaStorage.clear({ tellOthers: false }));
 })();

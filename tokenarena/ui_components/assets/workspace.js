@@ -3,7 +3,7 @@
   const POLL_MS = 400;
   const LONGEST_WAIT_MS = 600_000;
   const STATUS_PATIENCE_MS = 15_000;
-  let panel, refreshControls, status, timer, looking, lookAgain;
+  let panel, refreshControls, status, timer, looking, lookAgain, removedHere;
 
   const filesIn = (value) => [value ?? []].flat();
   const differ = (one, other) => JSON.stringify(one) !== JSON.stringify(other);
@@ -27,8 +27,9 @@
     if (jobs.some((job) => job.running)) timer = setTimeout(arenaLook, POLL_MS);
     else if (status.holds) timer = setTimeout(arenaLook, Math.min(1000 * status.seconds_left + POLL_MS, LONGEST_WAIT_MS));
 
-    announceExpiry();
-    forgetFiles(asked.filter((path) => !status.files.includes(path)));
+    const gone = asked.filter((path) => !status.files.includes(path));
+    announceLosses(gone.filter((path) => path !== removedHere));
+    forgetFiles(gone);
     followTokenizers(jobs);
     arenaShowJobs(status);
     if (before?.panel !== status.panel) arenaPaint(panel, status.panel);
@@ -38,13 +39,15 @@
 
   const whatControlsShow = ({ tokenizers, results, jobs }) => [tokenizers, results, Object.keys(jobs).filter((place) => jobs[place].running)];
 
-  function announceExpiry() {
+  function announceLosses(files) {
     const held = arenaStorage.read("held");
     if (held && held !== status.instance) {
       const text =
         "Your uploads and results have expired, and the server has deleted them. It keeps them for " +
         `${status.lifetime} after their last use, and not past a restart. Your text and settings are still here.`;
       arenaNotice("expired", text, { Close: null });
+    } else if (files.length) {
+      arenaNotice("removed", "A corpus that you had chosen here was removed in another tab. Upload it again.", { Close: null });
     }
     arenaStorage.write("held", status.holds ? status.instance : null);
   }
@@ -73,11 +76,14 @@
   window.arenaDownload = (place, part, name) =>
     arenaAsk("result", { place, part }).then(async (response) => arenaSave({ name, content: await response.blob() }), (error) => (complain(error), arenaLook()));
 
-  // A file that is taken out of its box is deleted from the server.
+  // A file that is taken out of its box is deleted from the server, unless it came from another tab, which may need it.
   arenaControls.watch(async (key, value, old) => {
     if (!arenaControls.fileBoxes().includes(key)) return;
-    const removed = filesIn(old).filter(({ path }) => !filesIn(value).some((file) => file.path === path));
-    for (const { path } of removed) await arenaAsk("remove", { kind: "file", name: path });
+    const [now, before] = [value, old].map((files) => filesIn(files).map((file) => file.path));
+    const own = [...(arenaStorage.read("uploaded here") ?? []), ...now.filter((path) => !before.includes(path))];
+    const removed = before.filter((path) => own.includes(path) && !now.includes(path));
+    arenaStorage.write("uploaded here", own.filter((path) => !removed.includes(path)), { thisTabOnly: true });
+    for (const path of removed) await arenaAsk("remove", { kind: "file", name: path });
     arenaLook();
   });
 
@@ -92,12 +98,10 @@
   });
 
   async function act({ kind, name, label, clear }) {
-    if (kind && confirm(`Remove ${label} for good?`)) arenaDo("remove", { kind, name });
+    if (kind && confirm(`Remove ${label} for good?`)) arenaDo("remove", { kind, name: (removedHere = name) });
     if (clear === undefined || !confirm("Delete your uploads and results, and forget your text and settings?")) return;
     await arenaAsk("clear");
     arenaStorage.clear();
-    history.replaceState(null, "", location.pathname + location.search);
-    location.reload();
   }
 
   // This starts the page: the controls get their values back, and only then do the views ask for anything.
