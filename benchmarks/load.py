@@ -23,8 +23,8 @@ import psutil
 from tests import serving
 from tests.visitor import Visitor, as_file
 from tokenarena import tokenizer_manager
-from tokenarena.analysis.tally import digest
 from tokenarena.corpus import Documents
+from tokenarena.digest import Digest
 
 VISITORS, MOST_SLOWDOWN, CACHE_MB = 20, 20, 800
 BAD_FILES = [b"", b"version https://git-lfs.github.com/spec/v1", b'{"model": {"vocab": [', gzip.compress(bytes(10**7))]
@@ -42,7 +42,7 @@ class BusyVisitor(Visitor):
             started = time.perf_counter()
             shown = self.call("comparison", {"text": text})
             times.append(time.perf_counter() - started)
-            assert f"corpus:{digest([text]):016x}" in shown and shown.count('class="panel"') == 3
+            assert f"corpus:{Digest.of([text])}" in shown and shown.count('class="panel"') == 3
         return times
 
     def train_until(self, deadline: float, text: str) -> int:

@@ -67,6 +67,7 @@ def build() -> gr.Blocks:
         config.turn_public()
     # Gradio would otherwise rebuild a table of all past requests after each one, for a page that is turned off.
     os.environ.setdefault("GRADIO_ANALYTICS_CACHE_FREQUENCY", "1000000")
+    config.quieten_libraries()
     workspaces = Workspaces(_temporary_folder())
     os.environ["GRADIO_TEMP_DIR"] = str(workspaces.folder)  # Gradio takes an event's files from nowhere else.
     shared = Shared(workspaces)

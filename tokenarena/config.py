@@ -8,7 +8,7 @@ import platformdirs
 
 from tokenarena.errors import TokenArenaError
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 DEFAULT_LOSS_LIMIT = 0.02
 MEGABYTE = 1_000_000
 ALLOWED_HOSTS = "TOKENARENA_ALLOWED_HOSTS"
@@ -73,6 +73,11 @@ def is_public() -> bool:
 
 def turn_public() -> None:
     os.environ["TOKENARENA_PUBLIC"] = "1"
+
+
+def quieten_libraries() -> None:
+    """For the command line and the app, which own their process. The library leaves its host's settings alone."""
+    os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")  # It would warn that PyTorch is missing.
 
 
 def allowed_hosts() -> set[str]:

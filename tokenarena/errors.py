@@ -5,6 +5,8 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+OUR_BUG = "Tokenizer Arena ran into a bug of its own"
+
 
 class TokenArenaError(ValueError):
     """Bad input, or a resource that cannot be reached."""
@@ -26,12 +28,31 @@ def report_bug(error: BaseException) -> str:
     """
     kind, frames = type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
     logging.getLogger("tokenarena").error("Traceback (most recent call last):\n%s%s", frames, kind)
-    return f"Tokenizer Arena ran into a bug of its own ({kind}). Please report it, with the traceback that it logged."
+    return f"{OUR_BUG} ({kind}). Please report it, with the traceback that it logged."
+
+
+def explanation(error: Exception) -> str:
+    """The sentence for the row of one tokenizer, or for one job, whoever is at fault."""
+    if isinstance(error, MemoryError):
+        return "There was not enough memory. Try a smaller text or corpus."
+    return str(error) if isinstance(error, TokenArenaError) else report_bug(error)
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """For a verb that has no rows: say which tokenizer a TokenizerError is about."""
+    try:
+        yield
+    except TokenizerError as error:
+        raise TokenizerError(f"{name}: {error}") from error
 
 
 @contextmanager
 def contained(what: str) -> Iterator[None]:
-    """Turn whatever a tokenizer library raises into a TokenizerError that starts with `what`."""
+    """Turn whatever a tokenizer library raises into a TokenizerError that starts with `what`.
+
+    Put it only around code that reads or runs a tokenizer. Around our own, it would blame the user's file for our bug.
+    """
     try:
         yield
     except (TokenArenaError, KeyboardInterrupt, SystemExit, GeneratorExit):

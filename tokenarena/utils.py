@@ -199,6 +199,11 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
+def several(strings: Sequence[str] | None) -> tuple[str, ...]:
+    """For a keyword that takes a list, where one bare string is meant as a list of one."""
+    return (strings,) if isinstance(strings, str) else tuple(strings or ())
+
+
 def batches(items: Iterable[T], size: int, size_of: Callable[[Any], int] = len) -> Iterator[list[T]]:
     """The items in order, in lists that end as soon as they reach the size.
 

@@ -17,6 +17,8 @@ from tokenarena.tokenizer_manager.load_cache import LoadCache
 from tokenarena.tokenizer_manager.shelf import Shelf
 from tokenarena.tokenizer_manager.sources import Reference, resolve
 
+pytestmark = pytest.mark.slow  # It loads many real tokenizers.
+
 
 def ids(name, text="ab"):
     return load(name).backend.encode_ids([text])[0]

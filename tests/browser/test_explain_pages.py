@@ -59,7 +59,7 @@ def test_an_uploaded_corpus_against_uploaded_ids(page, tmp_path):
 def test_vocabulary_audit_overlap_and_paged_search(page):
     open_tab(page, "Vocabulary")
     pick(page, "#audited", "GPT-2")
-    expect(page.locator("#audit .verdict")).to_contain_text("50,256 entries")
+    expect(page.locator("#audit .verdict")).to_contain_text("50,257 entries (50,256 ordinary")
     expect(page.locator("#audit .chart.js-plotly-plot")).to_have_count(2)
     pick(page, "#overlap-with", "bytes")
     expect(page.locator("#audit .facts dd").first).to_contain_text("256")

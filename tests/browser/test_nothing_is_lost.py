@@ -236,7 +236,7 @@ def test_a_name_cannot_be_reused_until_it_is_deleted_and_then_means_the_new_toke
     expect(page.locator("#train .verdict")).to_contain_text("300 entries")
     open_tab(page, "Vocabulary")
     pick(page, "#audited", "Mine")
-    expect(page.locator("#audit .verdict")).to_contain_text("295 entries")  # without the five special tokens
+    expect(page.locator("#audit .verdict")).to_contain_text("300 entries (295 ordinary")
 
     open_tab(page, "Train")
     page.once("dialog", lambda dialog: dialog.accept())
@@ -245,7 +245,7 @@ def test_a_name_cannot_be_reused_until_it_is_deleted_and_then_means_the_new_toke
     start_training(page, "Mine", 280)
     expect(page.locator("#train .verdict")).to_contain_text("280 entries")
     open_tab(page, "Vocabulary")
-    expect(page.locator("#audit .verdict")).to_contain_text("275 entries")
+    expect(page.locator("#audit .verdict")).to_contain_text("280 entries")
 
 
 def test_your_files_are_listed_removed_and_cleared(page):

@@ -70,13 +70,13 @@ def parquet(**columns):
 def test_the_same_documents(tmp_path, name, saving):
     documents = Documents(write(tmp_path, name + ".gz" * (saving == "gzip"), SAVED_AS[saving](FILES[name])))
     assert list(documents) == TEXTS
-    assert documents.notices == []
+    assert documents.stream.notices == []
 
 
 def test_parquet(tmp_path):
     documents = Documents(write(tmp_path, "x.parquet", parquet(id=[1, 2, 3, 4], Text=[A, None, B, C])))
     assert list(documents) == TEXTS
-    assert "x.parquet record 2" in documents.notices[0]
+    assert "x.parquet record 2" in documents.stream.notices[0]
 
 
 def test_folders_globs_and_whole_files(tmp_path):
@@ -84,7 +84,7 @@ def test_folders_globs_and_whole_files(tmp_path):
         write(tmp_path, name, text)
     documents = Documents(tmp_path)
     assert list(documents) == ["1", "2", "3"]
-    assert ".md" in documents.notices[0]
+    assert ".md" in documents.stream.notices[0]
     assert list(Documents(f"{tmp_path}/*.txt", Reading(per_file=True))) == ["1\r\n2", "3"]
     assert read_text(write(tmp_path, "c", "\ufeffa\r\n")) == "a\r\n"
 
@@ -113,10 +113,10 @@ def test_malformed_records_are_reported_with_their_line(tmp_path):
         write(tmp_path, "x.jsonl", '{"text": "a"}\n{"text": \n\n{"text": 5}\n{"other": 1}\n{"text": "b"}')
     )
     assert list(lines) == ["a", "b"]
-    assert [part in lines.notices[0] for part in ("3 malformed", "line 2", "line 4", "line 5")] == [True] * 4
+    assert [part in lines.stream.notices[0] for part in ("3 malformed", "line 2", "line 4", "line 5")] == [True] * 4
     rows = Documents(write(tmp_path, "x.csv", 'id,text\n1,"two\nlines"\n2,a,b\n3,"open\n4,fine\n'))
     assert list(rows) == ["two\nlines", "fine"]
-    assert [part in rows.notices[0] for part in ("2 malformed", "line 4", "line 5")] == [True] * 3
+    assert [part in rows.stream.notices[0] for part in ("2 malformed", "line 4", "line 5")] == [True] * 3
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,11 @@
 import ast
 import doctest
 import importlib
+import inspect
+import os
 import shlex
+import subprocess
+import sys
 
 import pytest
 import regex
@@ -17,7 +21,7 @@ from tokenarena.analysis.tally import COUNT_NAMES
 LAYERS = [
     *("__main__", "cli", "app", "tabs", "hosting", "__init__", "api", "export", "ui_components", "board", "training"),
     *("diagnosis", "engine", "analysis", "corpus", "tokenizer_manager", "backends", "jobs", "processes"),
-    *("catalogue", "languages", "files", "config", "utils", "errors"),
+    *("catalogue", "digest", "languages", "files", "config", "utils", "errors"),
 ]
 SOURCES = sorted((ROOT / "tokenarena").rglob("*.py"))
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -92,3 +96,30 @@ def test_links_in_the_manual_lead_somewhere():
     ]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_public_keyword_is_in_its_docstring():
+    verbs = [one for name in tokenarena.__all__ if inspect.isfunction(one := getattr(tokenarena, name))]
+    keywords = [(verb, name) for verb in verbs for name in inspect.signature(verb).parameters]
+    assert len(keywords) > 90
+    assert [(verb.__name__, name) for verb, name in keywords if f"  {name}: " not in verb.__doc__] == []
+
+
+@pytest.mark.slow
+def test_the_library_changes_no_setting_of_its_host(tmp_path):
+    (tmp_path / "long.csv").write_text("id,text\n1," + "a" * 200_000)
+    program = """
+import csv, os, signal, huggingface_hub.utils as hub
+settings = lambda: (csv.field_size_limit(), hub.are_progress_bars_disabled(), dict(os.environ), signal.getsignal(2))
+before = settings()
+import tokenarena
+assert tokenarena.benchmark("long.csv", ["bytes", "GPT-2"])["bytes"].counts["chars"] == 200_000
+assert settings() == before
+"""
+    environment = {**os.environ, "HF_HUB_CACHE": str(tmp_path), "PYTHONPATH": str(ROOT)}
+    environment.pop("HF_HUB_DISABLE_PROGRESS_BARS", None)
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "tokenizer.json" not in done.stderr  # as a progress bar would

@@ -6,13 +6,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import flores_devtest
 from texts import awkward_text
-from tiny import tiny_file
+from tiny import MARK_AWARE, byte_level, split_by, tiny_file
 from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
 
+import tokenarena
 from tokenarena import tokenizer_manager
 from tokenarena.analysis.measure import measure
 from tokenarena.analysis.passage import Segmentation
+from tokenarena.backends.pattern_reach import stops_at_spaces
+from tokenarena.backends.patterns import PATTERNS
 from tokenarena.engine import shards, shortcut
+from tokenarena.training.recipe import PATTERN
 from tools.makers import maker_files
 
 HUB = ["GPT-2", "mBERT", "XLM-R", "T5", "BERT", "SmolLM2", "bytes", "characters"]
@@ -36,7 +40,7 @@ def backend_of(name):
 def integers(tally):
     words = sorted(map(str, tally.words.costliest(10**6).to_pylist()))
     arrays = (tally.ids.tolist(), tally.id_counts.tolist(), tally.blocks.tolist())
-    return tally.counts(), tally.round_trip, tally.histogram, words, arrays, tally.digest
+    return tally.counts(), tally.round_trip, tally.histogram, words, arrays
 
 
 def tallies(segmentation, backends):
@@ -105,3 +109,17 @@ def test_the_sample_catches_what_the_structure_misses(monkeypatch):
     backend = tokenizer_manager.load(Tokenizer.from_file(str(tiny_file("cross_word.json")))).backend
     monkeypatch.setattr(backend, "keeps_words_apart", lambda: True)
     assert shortcut.allowed([backend], ["in the cats", "one of the cats", "one of the cats"]) == [False]
+
+
+@pytest.mark.parametrize("across", [r" ?\d(?=\d* km)", r" ?\d(?!\d* cm)", r" ?\d\d$", r" ?\d+ km| ?\d", r"(?<=km) \d"])
+def test_a_pattern_that_sees_across_a_space_is_run_on_whole_documents(across):
+    tokenizer = byte_level(["12 km 12 cm 34 m"], 300, MARK_AWARE)
+    tokenizer.pre_tokenizer = split_by(f"{across}|{MARK_AWARE}")
+    documents = ["plain words here"] * 1999 + ["12 cm 12 km 12 m 34"] * 200
+    expected = sum(len(encoding.ids) for encoding in tokenizer.encode_batch(documents))
+    assert not tokenizer_manager.load(tokenizer).backend.keeps_words_apart()
+    assert tokenarena.benchmark(documents, [tokenizer]).results[0].counts["tokens"] == expected
+
+
+def test_the_usual_patterns_stop_at_spaces():
+    assert [name for name, pattern in {**PATTERNS, "ours": PATTERN}.items() if not stops_at_spaces(pattern)] == []

@@ -150,11 +150,36 @@ def test_saved_results_open_whole(tmp_path):
     assert tokenarena.load(tmp_path / "saved.json") == report
 
 
+def holds(new, old):
+    """Whether JSON data has all of the old, and perhaps more keys."""
+    if isinstance(old, dict):
+        return all(holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
 def test_results_saved_in_format_1_still_open(request):
     path = request.path.parent / "saved-format-1.json"
     report = tokenarena.load(path)
-    assert report.to_dict() == json.loads(path.read_bytes())
+    assert holds(report.to_dict(), json.loads(path.read_bytes()))
     assert report["bytes", "ar"].metrics["premium"] == 8 / 4
+    assert report["bytes", "ar"].wins
+    assert [(one.name, one.kind) for one in report.corpora] == [("en", "parallel"), ("ar", "parallel")]
+
+
+def test_keys_that_a_later_release_adds_are_passed_over(tmp_path):
+    (tmp_path / "en.txt").write_text("a\nb")
+    (tmp_path / "fr.txt").write_text("c\nd")
+    report = tokenarena.benchmark(tmp_path, ["bytes"], parallel=True)
+    stored = report.to_dict()
+    first = stored["results"][0]
+    for part in (stored, first, first["card"], stored["fairness"][0], stored["corpora"][0]):
+        part["brand_new"] = 1
+    first["metrics"]["brand_new"], first["intervals"]["brand_new"] = 1, [0, 2]
+    (tmp_path / "later.json").write_text(json.dumps(stored))
+    opened = tokenarena.load(tmp_path / "later.json")
+    assert tokenarena.render(opened, "markdown") == tokenarena.render(report, "markdown")
 
 
 @pytest.mark.parametrize(

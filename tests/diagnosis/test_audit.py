@@ -7,10 +7,13 @@ from tiny import tiny_file
 from tokenizers import Tokenizer, decoders, models
 from transformers import ByT5Tokenizer
 
+import tokenarena
 from tokenarena.api.explaining import audit, search
 from tokenarena.diagnosis import vocabulary
 from tokenarena.errors import TokenArenaError
 from tools.makers import maker_files
+
+pytestmark = pytest.mark.slow  # It reads whole real vocabularies.
 
 
 def findings(tokenizer):
@@ -28,7 +31,6 @@ def findings(tokenizer):
         ("Llama-3", (128_000, 0, 1_352, 0, 97_004, 3_697, 905)),
     ],
 )
-@pytest.mark.slow
 def test_real_vocabularies(name, expected):
     result = audit(maker_files().get(name, name))
     counts = [result.counts[key] for key in ("entries", "byte_twins", "not_utf8", "not_self_encoding")]
@@ -121,8 +123,20 @@ def test_pages_cover_the_matches_once():
         ("a", "colour", "Cannot search by"),
     ],
 )
-@pytest.mark.slow
 def test_a_bad_search_names_the_cause(monkeypatch, query, by, message):
     monkeypatch.setattr(vocabulary, "_REGEX_SECONDS", 0.5)
     with pytest.raises(TokenArenaError, match=message):
         search(query, "GPT-2", by=by)
+
+
+def test_an_added_token_can_be_a_duplicate():
+    gpt2 = Tokenizer.from_file(str(hub_file("openai-community/gpt2", "tokenizer.json")))
+    gpt2.add_tokens([" hello"])
+    assert [(item.id, item.collides_with) for item in findings(gpt2)["duplicates"].items] == [(50257, 23748)]
+    wordpiece = bert()
+    wordpiece.add_tokens(["ing"])  # It is not the piece ##ing.
+    assert "duplicates" not in findings(wordpiece)
+
+
+def test_the_size_is_that_of_every_other_view():
+    assert "GPT-2 has 50,257 entries (50,256 ordinary, 1 added or special)" in tokenarena.render(audit("GPT-2"))

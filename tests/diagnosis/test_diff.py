@@ -124,7 +124,7 @@ def test_one_vocabulary_in_two_formats_is_compared_by_ids():
 
 
 def test_a_back_end_without_spans_is_compared_by_pieces():
-    assert diff(TEXTS, ByT5Tokenizer(), "bytes").agrees
+    assert [one.cause for one in diff(TEXTS, ByT5Tokenizer(), "bytes").causes] == ["other ids"]  # Each is 3 higher.
     result = diff(["ab", "aéb"], ByT5Tokenizer(), "characters")
     assert (result.compared, [(one.document, one.position) for one in result.differences]) == ("pieces", [(1, 1)])
 

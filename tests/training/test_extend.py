@@ -13,6 +13,8 @@ from tokenarena.errors import TokenArenaError
 from tokenarena.ui_components import html
 from tokenarena.ui_components.blocks import blocks_of
 
+pytestmark = pytest.mark.slow  # It extends real tokenizers.
+
 MISTRAL_MODEL = files("mistral_common") / "data" / "tokenizer.model.v1"
 
 
@@ -94,7 +96,6 @@ def test_the_cap_of_gpt2_on_hindi_is_stated(tmp_path):
 
 
 @pytest.mark.parametrize("repo", ["openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
-@pytest.mark.slow
 def test_auto_tokenizer_loads_the_folder_with_the_old_special_tokens(tmp_path, repo):
     from transformers import AutoTokenizer
 

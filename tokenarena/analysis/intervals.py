@@ -3,19 +3,17 @@
 The resampling depends only on the number of blocks, so tokenizers and parallel languages are paired.
 """
 
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from tokenarena.analysis.tally import BLOCK_COLUMNS
+from tokenarena.analysis.metrics import METRICS
 
 SEED = 2023
 RESAMPLES = 1000
-_RATIOS = {
-    "fertility": ("tokens", "words"),
-    "compression": ("bytes", "tokens"),
-    "strr": ("single_words", "scored_words"),
-}
+BLOCK_COLUMNS = ("tokens", "words", "bytes", "single_words", "scored_words")
 
 
 @lru_cache(maxsize=4)
@@ -24,22 +22,22 @@ def _draws(blocks: int) -> np.ndarray:
     return np.random.default_rng(SEED).multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES).astype(float)
 
 
-def resample(blocks: np.ndarray) -> dict[str, np.ndarray] | None:
-    """Each column's total in every resample. One document has no interval."""
-    if len(blocks) < 2:
-        return None
-    return dict(zip(BLOCK_COLUMNS, (_draws(len(blocks)) @ blocks.astype(float)).T, strict=True))
+def resample(blocks: np.ndarray | None, columns: Sequence[str] = BLOCK_COLUMNS) -> dict[str, Any]:
+    """Each column's total in every resample. One document gives none."""
+    if blocks is None or len(blocks) < 2:
+        return {}
+    chosen = blocks[:, [BLOCK_COLUMNS.index(name) for name in columns]]
+    return dict(zip(columns, (_draws(len(blocks)) @ chosen.astype(float)).T, strict=True))
 
 
-def interval(numerators: np.ndarray, denominators: np.ndarray | float = 1) -> list[float] | None:
-    if not np.all(denominators):
-        return None
-    return np.quantile(numerators / denominators, [0.025, 0.975]).tolist()
+def of_metrics(values: Mapping[str, float | None], resampled: Mapping[str, Any]) -> dict[str, list[float]]:
+    """Each metric's own formula is applied to all the resamples at once."""
+    wanted = (name for name, value in values.items() if value is not None and METRICS[name].has_interval)
+    return {name: ends for name in wanted if (ends := middle(METRICS[name].value(resampled)))}
 
 
-def ratio_intervals(totals: dict[str, np.ndarray]) -> dict[str, list[float]]:
-    found = {name: interval(totals[above], totals[below]) for name, (above, below) in _RATIOS.items()}
-    return {name: ends for name, ends in found.items() if ends}
+def middle(samples: np.ndarray | None) -> list[float] | None:
+    return None if samples is None else np.quantile(samples, [0.025, 0.975]).tolist()
 
 
 def within_noise(first: np.ndarray, second: np.ndarray) -> bool:

@@ -14,7 +14,8 @@ ROUND_TRIPS = {
     "normalised": "Case, Unicode form or invisible characters changed, and no content was lost.",
     "lossy": "Some content did not come back.",
 }
-_INDENT = regex.compile(r"\n([ \t]++)[^\S\r\n]*+(?=\S)")
+# One space at the start of a document is no indentation: many tokenizers add it, and strip it again.
+_INDENT = regex.compile(r"(?:\n|\A(?= ?\t|  ))([ \t]++)[^\S\r\n]*+(?=\S)")
 _PORTION_CHARS = 1_000_000
 
 
@@ -36,8 +37,8 @@ class Profile:
             profile.words += int(np.count_nonzero(solid[1:] > solid[:-1]))
             inside_word = bool(solid[-1])
         profile.characters -= Counter({" ": max(len(documents) - 1, 0)})
-        if "\n" in profile.characters:
-            profile.indent = sum(len(run) for document in documents for run in _INDENT.findall(document))
+        indented = (document for document in documents if document.startswith((" ", "\t")) or "\n" in document)
+        profile.indent = sum(len(run) for document in indented for run in _INDENT.findall(document))
         return profile
 
     def __add__(self, other: "Profile") -> "Profile":

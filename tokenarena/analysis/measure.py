@@ -10,12 +10,11 @@ import numpy as np
 
 from tokenarena.analysis import counting, loss
 from tokenarena.analysis.decoding import Decoder
+from tokenarena.analysis.intervals import BLOCK_COLUMNS
 from tokenarena.analysis.passage import Passage, Segmentation
-from tokenarena.analysis.tally import BLOCK_COLUMNS, Tally, digest
+from tokenarena.analysis.tally import Tally
 from tokenarena.backends.base import Backend, Encoding
-from tokenarena.errors import TokenArenaError, contained
-
-_FAILED = "It failed on this text"
+from tokenarena.errors import explanation
 
 
 @dataclass(frozen=True)
@@ -31,9 +30,10 @@ def measure(
     *,
     threads: int = 1,
     advance: Callable[[float], None] | None = None,
-) -> list[Measured | TokenArenaError]:
-    """One outcome per back end. `advance` is told the share of the work in each step that is done.
+) -> list[Measured | str]:
+    """For each back end what was measured, or why that failed.
 
+    `advance` is told the share of the work in each step that is done.
     With several threads, counting overlaps encoding, at the price of a less exact encoding time.
     """
     meters = [_Meter(backend) for backend in backends]
@@ -47,12 +47,7 @@ def measure(
                 future.result()
             if advance:
                 advance(len(done.segments) / len(segmentation.segments))
-        finish = partial(
-            _Meter.finish,
-            segmentation=segmentation,
-            text=loss.Profile.of(segmentation.documents),
-            hashed=digest(segmentation.documents),
-        )
+        finish = partial(_Meter.finish, segmentation=segmentation, text=loss.Profile.of(segmentation.documents))
         return list(pool.map(finish, meters))
 
 
@@ -61,7 +56,7 @@ class _Meter:
 
     def __init__(self, backend: Backend) -> None:
         self.backend, self.tally = backend, Tally()
-        self.error: TokenArenaError | None = None
+        self.error: str | None = None
         self.encoding = Encoding.from_lists([])
         self.decoder = Decoder(backend)
         self.block_columns: list[np.ndarray] = []
@@ -69,10 +64,9 @@ class _Meter:
     def add(self, passage: Passage) -> None:
         try:
             if self.error is None:
-                with contained(_FAILED):
-                    self._add(passage)
-        except TokenArenaError as error:
-            self.error = error
+                self._add(passage)
+        except Exception as error:
+            self.error = explanation(error)
 
     def _add(self, passage: Passage) -> None:
         tally, started = self.tally, perf_counter()
@@ -104,16 +98,15 @@ class _Meter:
         )
         return tokens
 
-    def finish(self, segmentation: Segmentation, text: loss.Profile, hashed: int) -> Measured | TokenArenaError:
-        if self.error:
-            return self.error
-        tally = self.tally
+    def finish(self, segmentation: Segmentation, text: loss.Profile) -> Measured | str:
         try:
-            with contained(_FAILED):
-                decoded = self.decoder.documents(segmentation)
-        except TokenArenaError as error:
-            return error
-        tally.text, tally.digest = text, hashed
+            return self.error or self._finish(segmentation, text)
+        except Exception as error:
+            return explanation(error)
+
+    def _finish(self, segmentation: Segmentation, text: loss.Profile) -> Measured:
+        tally, decoded = self.tally, self.decoder.documents(segmentation)
+        tally.text = text
         tally.decoded = text if decoded == segmentation.documents else loss.Profile.of(decoded)
         tally.round_trip = loss.round_trip(
             segmentation.documents, decoded, text, tally.decoded, tally.sums["unk_tokens"] > 0

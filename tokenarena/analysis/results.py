@@ -1,11 +1,14 @@
 """The frozen results that the page, the command line, the exports and the library all show."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
-from tokenarena.backends.base import Backend, Encoding, Entry, Span
+from tokenarena import catalogue, languages
+from tokenarena.backends.base import Encoding, Entry, Span
 from tokenarena.catalogue import Listing
+from tokenarena.corpus.opening import CorpusKind
 from tokenarena.errors import TokenArenaError
 
 if TYPE_CHECKING:
@@ -63,6 +66,26 @@ class Card:
     settings: dict[str, str] = field(default_factory=dict)
     guessed: list[str] = field(default_factory=list)
     has_chat_template: bool = False
+    identity: str = ""  # the same for the same files and settings, whatever they are called
+
+
+@dataclass(frozen=True)
+class CorpusCard:
+    """The facts about a corpus, or about one group or language of it."""
+
+    name: str
+    kind: CorpusKind
+    language: str | None = None
+    hash: str = ""
+    chosen: bool = True  # False for a language that is there only because others are measured against it
+
+    @property
+    def label(self) -> str:
+        return languages.label(self.language) if self.language else self.name
+
+    @property
+    def is_word_list(self) -> bool:
+        return self.kind in ("words", "morphemes")
 
 
 @dataclass(frozen=True)
@@ -80,24 +103,22 @@ class Token:
         return cls(token_id, *known, *(span or (None, None)))
 
 
-def tokens_of(backend: Backend, ids: list[int], spans: list[Span] | None = None) -> list[Token]:
-    distinct = list(set(ids))
-    entries = dict(zip(distinct, backend.entries(distinct), strict=True))
-    return [
-        Token.of(entries[token_id], token_id, spans[place] if spans else None) for place, token_id in enumerate(ids)
-    ]
+def tokens_of(entries: Mapping[int, Entry], ids: list[int], spans: list[Span] | None = None) -> list[Token]:
+    return [Token.of(entries.get(one), one, spans[place] if spans else None) for place, one in enumerate(ids)]
 
 
 @dataclass(frozen=True)
 class Trace:
     """The encoding behind a result, for drawing. It is not stored."""
 
-    backend: Backend
     encoding: Encoding
+    entries: dict[int, Entry]
     decoded: str
+    unknown_id: int | None
+    no_spans: str | None
 
     def tokens(self, first: int = 0, last: int | None = None) -> list[Token]:
-        return tokens_of(self.backend, self.encoding.ids[first:last].tolist(), self.encoding.spans(first, last))
+        return tokens_of(self.entries, self.encoding.ids[first:last].tolist(), self.encoding.spans(first, last))
 
 
 @dataclass(frozen=True)
@@ -122,6 +143,7 @@ class Result:
     intervals: dict[str, list[float]] = field(default_factory=dict)
     pieces_per_word: list[int] = field(default_factory=list)  # words by pieces, from 0; the last is "that or more"
     costly_words: list[dict[str, Any]] = field(default_factory=list)
+    wins: bool = False  # It has the fewest tokens, or is within the noise of the one that has.
     trace: Trace | None = field(default=None, repr=False, compare=False)
 
     def record(self) -> dict[str, Any]:
@@ -152,6 +174,7 @@ class Fairness:
     gini_shared: float | None
     shared_languages: int
     interval: list[float] | None = None
+    not_measured: int = 0
 
 
 @dataclass(frozen=True)
@@ -165,11 +188,15 @@ class Report(Presentable):
     notices: list[str] = field(default_factory=list)
     reference: str | None = None  # the reference language, for a parallel corpus
     fairness: list[Fairness] = field(default_factory=list)
+    corpora: list[CorpusCard] = field(default_factory=list)
     text: str | None = field(default=None, repr=False, compare=False)
 
     def __getitem__(self, key: str | tuple[str, str]) -> Result:
         """`report["GPT-2"]`, or `report["GPT-2", "hin_Deva"]` when there are several corpora."""
-        found = [result for result in self.results if key in (result.tokenizer, (result.tokenizer, result.corpus))]
+        name, corpus = key if isinstance(key, tuple) else (key, None)
+        if all(result.tokenizer != name for result in self.results) and (listing := catalogue.find(str(name))):
+            name = listing.name
+        found = [result for result in self.results if result.tokenizer == name and corpus in (None, result.corpus)]
         if len(found) != 1:
             raise KeyError(f"{key!r} matches {len(found)} results. Index with (tokenizer, corpus) as they are named.")
         return found[0]

@@ -1,6 +1,5 @@
 """What one tokenizer did to some documents, in a form that adds up over shards and machines."""
 
-import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -9,10 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tokenarena.analysis import loss
+from tokenarena.analysis.intervals import BLOCK_COLUMNS
+from tokenarena.analysis.results import Trace
+from tokenarena.analysis.run import Measurement
 
 # Document i goes to block i % BLOCKS. Intervals resample blocks, which then do not depend on how a corpus was sharded.
 BLOCKS = 2048
-BLOCK_COLUMNS = ("tokens", "words", "bytes", "single_words", "scored_words")
+_LOST_SHOWN, _COSTLY_WORDS, _LARGEST_SIZE = 12, 25, 10
 _KEPT_WHEN_FULL = 50_000
 
 
@@ -62,7 +64,6 @@ class Tally:
     ids: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     id_counts: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     blocks: np.ndarray = field(default_factory=lambda: np.zeros((0, len(BLOCK_COLUMNS)), np.int64))
-    digest: int = 0
     seconds: float = 0.0
 
     def add_ids(self, ids: np.ndarray, weights: np.ndarray) -> None:
@@ -90,7 +91,6 @@ class Tally:
         self.histogram += later.histogram
         self.words = WordTable(self.words.parts + later.words.parts, self.words.complete and later.words.complete)
         self.add_ids(later.ids, later.id_counts)
-        self.digest = (self.digest + later.digest) % 2**64
         self.seconds += later.seconds
 
     def counts(self) -> tuple[dict[str, int | None], Counter[str]]:
@@ -107,11 +107,34 @@ class Tally:
             counts["single_types"] = int(np.count_nonzero(self.words.parts[0]["single"].to_numpy()))
         return counts, lost
 
+    def of_text(self, trace: Trace) -> Measurement:
+        counts, lost = self.counts()
+        return Measurement(counts, self.round_trip, _commonest(lost), self.seconds, trace)
 
-def digest(documents: list[str]) -> int:
-    """A hash that adds up, so that it is the same whatever the file format or the sharding."""
-    hashes = (hashlib.blake2b(document.encode(), digest_size=8).digest() for document in documents)
-    return sum(map(int.from_bytes, hashes)) % 2**64
+    def of_corpus(self) -> Measurement:
+        counts, lost = self.counts()
+        sizes = [self.histogram[size] for size in range(_LARGEST_SIZE)]
+        costly = self.words.costliest(_COSTLY_WORDS).to_pylist() if self.words.parts else []
+        frequencies, ids = np.unique(self.id_counts, return_counts=True)
+        return Measurement(
+            counts,
+            self.round_trip,
+            _commonest(lost),
+            self.seconds,
+            spectrum=dict(zip(frequencies.tolist(), ids.tolist(), strict=True)),
+            blocks=self.blocks,
+            pieces_per_word=[*sizes, self.histogram.total() - sum(sizes)] if self.words.parts else [],
+            costly_words=[
+                {"word": row["word"], "count": row["count"], "tokens": row["pieces"]}
+                for row in costly
+                if row["pieces"] > row["count"]
+            ],
+            has_every_word=self.words.complete,
+        )
+
+
+def _commonest(lost: Counter[str]) -> dict[str, int]:
+    return dict(sorted(lost.items(), key=lambda item: (-item[1], item[0]))[:_LOST_SHOWN])
 
 
 COUNT_NAMES = (

@@ -4,12 +4,21 @@ from itertools import accumulate
 
 import numpy as np
 
-from tokenarena.analysis import counting, metrics
+from tokenarena.analysis import counting
 from tokenarena.analysis.passage import Passage
+from tokenarena.analysis.run import Measurement
 from tokenarena.backends.base import BLANK, Backend
-from tokenarena.errors import TokenizerError
+from tokenarena.errors import TokenizerError, explanation
 
-Scores = tuple[dict[str, int], dict[str, float | None]]
+
+def measure(backend: Backend, words: list[str], kind: str) -> Measurement | str:
+    """What was counted, or why that failed. In a list of morphemes, each word has spaces between them."""
+    try:
+        if kind == "morphemes":
+            return Measurement({**_count_boundaries(backend, [word.split(" ") for word in words])})
+        return Measurement({**_count_single(backend, words)})
+    except Exception as error:
+        return explanation(error)
 
 
 def _encode_after_a_space(backend: Backend, words: list[str]) -> tuple[Passage, counting.Placed]:
@@ -21,14 +30,14 @@ def _encode_after_a_space(backend: Backend, words: list[str]) -> tuple[Passage, 
     return passage, counting.Placed.of(passage, backend, backend.encode(passage.texts))
 
 
-def score_retention(backend: Backend, words: list[str]) -> Scores:
+def _count_single(backend: Backend, words: list[str]) -> dict[str, int]:
     passage, tokens = _encode_after_a_space(backend, words)
     singles = counting.count_words(passage, tokens, backend).by_segment["single_words"]
     whole = int(np.count_nonzero((singles == 1) & (passage.counts["scored_words"] == 1)))
-    return {"list_words": len(words), "single_words": whole}, {"list_strr": metrics.ratio(whole, len(words))}
+    return {"list_words": len(words), "single_words": whole}
 
 
-def score_morphemes(backend: Backend, segmented: list[list[str]]) -> Scores:
+def _count_boundaries(backend: Backend, segmented: list[list[str]]) -> dict[str, int]:
     passage, tokens = _encode_after_a_space(backend, ["".join(morphemes) for morphemes in segmented])
     word_starts = passage.words.starts
     gold = [
@@ -42,15 +51,10 @@ def score_morphemes(backend: Backend, segmented: list[list[str]]) -> Scores:
     starts, ends, word = tokens.starts[inside], tokens.ends[inside], word[inside]
     cut = word[1:] == word[:-1]
     between_characters = cut & (starts[1:] >= ends[:-1])  # Tokens that share a character cut inside it: a miss.
-    counts = {
+    return {
         "list_words": len(segmented),
         "whole_words": int(np.count_nonzero(passage.by_segment(word) == 1)),
         "gold_boundaries": len(gold),
         "token_boundaries": int(cut.sum()),
         "matched_boundaries": int(np.isin(starts[1:][between_characters], gold).sum()),
-    }
-    return counts, {
-        "morpheme_precision": metrics.ratio(counts["matched_boundaries"], counts["token_boundaries"]),
-        "morpheme_recall": metrics.ratio(counts["matched_boundaries"], counts["gold_boundaries"]),
-        "whole_word_rate": metrics.ratio(counts["whole_words"], counts["list_words"]),
     }

@@ -1,40 +1,30 @@
 """The verb for whole corpora."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from tokenarena import config
-from tokenarena.analysis import parallel as across
-from tokenarena.analysis import ranking, word_lists
-from tokenarena.analysis.results import Report, Result
-from tokenarena.analysis.tally import digest
+from tokenarena.analysis import word_lists
+from tokenarena.analysis.entrants import entrants, to_count
+from tokenarena.analysis.results import CorpusCard, Report
+from tokenarena.analysis.run import Measurement, Run, Settings
+from tokenarena.analysis.scoring import score
+from tokenarena.analysis.tally import Tally
 from tokenarena.api.text import load_selection
-from tokenarena.corpus import Reading, Sources, flores, named_paths
-from tokenarena.corpus.inputs import STANDARD_INPUT, find_files
-from tokenarena.corpus.parallel import find_parallel
-from tokenarena.corpus.readers import Slice
-from tokenarena.corpus.stream import Document, Stream
-from tokenarena.corpus.word_lists import read_morphemes, read_words
+from tokenarena.corpus import Corpus, Reading, Sources
+from tokenarena.corpus.opening import Languages, Opened, open_corpora, open_word_lists
+from tokenarena.digest import Digest
 from tokenarena.engine import cluster, local
-from tokenarena.engine.scoring import Scoreboard, Terms
-from tokenarena.errors import TokenArenaError, contained
+from tokenarena.errors import TokenArenaError
 from tokenarena.processes import Progress
-from tokenarena.tokenizer_manager import TokenizerLike
+from tokenarena.tokenizer_manager import Tokenizer, TokenizerLike
+from tokenarena.utils import several
 
-
-@dataclass
-class _Plan:
-    """The corpora to count, by name."""
-
-    corpora: Iterator[tuple[str, Iterable[Document]]]
-    number: int
-    reference: str | None = None
-    split: str | None = None
-    notices: list[str] = field(default_factory=list)
+# A corpus or one of its groups, and for each tokenizer what was counted or why that failed.
+_Counted = tuple[CorpusCard, list[Measurement | str]]
 
 
 def benchmark(
@@ -60,133 +50,94 @@ def benchmark(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Rank tokenizers on a corpus: a path or glob, a list of `Path`s, "flores200", or an iterable of documents.
+    """Rank tokenizers on whole corpora.
 
-    The keywords are the options of `tokenarena bench`; `price` is per million tokens.
+    Args:
+        corpus: A path, folder or glob; a list of `Path`s, each a corpus of its own; "flores200"; or any iterable of
+            documents. None if there are only word lists.
+        tokenizers: Names, paths or objects. By default XLM-R, mBERT and GPT-2.
+        field: The column or key that holds the text. By default `text`, or the only one.
+        group_by: A column, such as "dialect", each of whose values gets results of its own.
+        input_format: How to read the files, such as "csv", where their ending does not say it.
+        encoding: Of the files, such as "cp1256".
+        per_file: Take each text file as one document, not each line.
+        limit: Take only the first documents of each corpus.
+        parallel: The files are translations of each other, line by line. FLORES and NTREX are known without it.
+        languages: Of a parallel corpus, by code or name. By default all.
+        reference: The language that premiums are against. By default English.
+        split: Of FLORES: "dev", "devtest" (the default) or "all".
+        join: Join each language into one text, as Petrov et al. do.
+        morphemes: A gold file with lines like `unkind<TAB>un kind`, for morpheme precision and recall.
+        word_list: A file with one word on each line, for STRR on a list.
+        price: Your price per million tokens, for the metric `cost`.
+        window: Your context window in tokens, for the metric `context_words`.
+        loss_limit: A tokenizer that loses a larger share of a corpus has no rank on it.
+        scheduler: The address of a Dask scheduler to count on.
+        progress: Called with a description, and the fraction done or None.
 
     >>> benchmark(["one two", "three"], ["bytes"])["bytes"].metrics["fertility"]
     4.0
     """
-    terms, reading = Terms(loss_limit, price, window), Reading(field, group_by, encoding, per_file, limit, input_format)
+    rule = "joined" if join else "files" if per_file else "lines or records"
+    settings = Settings(loss_limit, price, window, documents=rule, limit=limit)
+    reading = Reading(field, group_by, encoding, per_file, limit, input_format)
     tell = progress or (lambda doing, fraction: None)
-    lists = _read_word_lists(morphemes, word_list, encoding)
+    lists = open_word_lists(morphemes, word_list, encoding)
     if corpus is None and not lists:
         raise TokenArenaError("There is no corpus. Give a file, a folder, a glob or flores200.")
-    wanted = [languages] if isinstance(languages, str) else languages or []
-    plan = (
-        _Plan(iter(()), 0) if corpus is None else _plan(corpus, reading, tell, parallel, wanted, reference, split, join)
-    )
+    wanted = Languages(parallel, several(languages), reference or None, split or None, join)
+    opened = Opened() if corpus is None else open_corpora(corpus, reading, wanted, tell)
     tell("Loading tokenizers", None)
-    board = Scoreboard(load_selection(tokenizers), terms)
-    if board.tokenizers:
-        _count(plan, board, scheduler, tell)
-    elif corpus is not None:
-        board.add("corpus", [])
+    chosen = load_selection(tokenizers)
+    working = to_count(chosen)
 
-    results = board.with_twins()
-    if plan.reference:
-        results = across.with_premiums(results, plan.reference, board.resampled)
-    signature = ranking.signature(
-        (one.stamp for one in board.tokenizers),
-        documents="joined" if join else "files" if per_file else "lines or records",
-        split=plan.split,
-        limit=limit,
-        reference=plan.reference,
-        loss_limit=loss_limit,
-        price=price,
-        window=window,
-        corpus=f"{(board.digest + sum(digest(list(map(str, words))) for _, words, _ in lists)) % 2**64:016x}",
-    )
-    return Report(
+    counted = [*_count(opened, list(working.values()), scheduler, tell)]
+    counted += [_count_list(one, list(working.values())) for one in lists]
+    counts = {
+        (identity, card.name): one
+        for card, measured in counted
+        for identity, one in zip(working, measured, strict=True)
+    }
+    run = Run(
         "bench",
-        signature,
-        across.verdict(results, is_parallel=bool(plan.reference)) if results else "Each word is encoded after a space.",
-        results + [result for name, words, score in lists for result in _score_list(board, name, words, score)],
-        plan.notices + ranking.text_notices(results),
-        plan.reference,
-        across.fairness(results, board.resampled) if plan.reference else [],
+        entrants(chosen, counts),
+        [card for card, _ in counted],
+        replace(settings, split=opened.split, reference=opened.reference),
+        opened.notices + [notice for one in opened.corpora for notice in one.notices],
     )
+    return score(run, counts)
 
 
-def _plan(
-    corpus: Sources,
-    reading: Reading,
-    tell: Progress,
-    aligned: bool,
-    languages: Sequence[str],
-    reference: str | None,
-    split: str | None,
-    join: bool,
-) -> _Plan:
-    paths = named_paths(corpus)
-    paths = paths and [
-        str(flores.fetch(tell)) if path == flores.NAME and not Path(path).exists() else path for path in paths
-    ]
-    found = paths and find_parallel(paths, split, aligned)
-    if found:
-        if reading.group_by or reading.per_file:
-            raise TokenArenaError(
-                "A parallel corpus is grouped by language, line by line. Drop --group-by and --per-file."
-            )
-        codes, against = found.choose(languages, reference)
-        return _Plan(found.documents(codes, reading, join), len(codes), against, found.split)
-    if languages or reference or join or aligned or split:
-        raise TokenArenaError(
-            "--lang, --reference and --join need a parallel corpus: FLORES, NTREX, or aligned files with --parallel."
-        )
-    if not paths:
-        return _Plan(iter([("corpus", Stream([], reading, corpus))]), 1)  # type: ignore[arg-type]
-    located = {path: find_files(path) for path in paths}
-    short = ["standard input" if path == STANDARD_INPUT else Path(path).name or path for path in located]
-    names = short if len(set(short)) == len(short) else list(located)
-    streams = (Stream([Slice(file, size=file.size) for file in files], reading) for files, _ in located.values())
-    notices = [notice for _, passed_over in located.values() for notice in passed_over]
-    return _Plan(zip(names, streams, strict=True), len(names), notices=notices)
+def _count(opened: Opened, tokenizers: list[Tokenizer], scheduler: str | None, tell: Progress) -> Iterator[_Counted]:
+    """Of each corpus only its measurements are kept, so that memory does not grow with their number."""
 
-
-def _count(plan: _Plan, board: Scoreboard, scheduler: str | None, tell: Progress) -> None:
-    def report(place: int, name: str, fraction: float | None) -> None:
-        tell(f"Counting {name}", None if fraction is None else (place + fraction) / plan.number)
+    def advance(place: int, name: str, fraction: float | None) -> None:
+        tell(f"Counting {name}", None if fraction is None else (place + fraction) / len(opened.corpora))
 
     with ExitStack() as stack:
-        client = stack.enter_context(cluster.connect(scheduler)) if scheduler else None
-        for place, (name, documents) in enumerate(plan.corpora):
-            step = partial(report, place, name)
-            step(0)
+        client = stack.enter_context(cluster.connect(scheduler)) if scheduler and tokenizers else None
+        for place, corpus in enumerate(opened.corpora):
+            chosen = not (opened.only_for_reference and corpus.name == opened.reference)
+            card = CorpusCard(corpus.name, corpus.kind, corpus.language, chosen=chosen)
+            if not tokenizers:
+                yield card, []
+                continue
+            on_progress = partial(advance, place, corpus.name)
+            on_progress(0)
             if client:
-                counts = cluster.count(client, documents, board.tokenizers, step)
+                counts = cluster.count(client, corpus.documents, tokenizers, on_progress)
             else:
-                counts = local.count(documents, [one.backend for one in board.tokenizers], step)
-            plan.notices += counts.account.notices()
+                counts = local.count(corpus.documents, [one.backend for one in tokenizers], on_progress)
             if not counts.groups:
-                why = " ".join(counts.account.notices()) or "Check that it is the right file and column."
-                raise TokenArenaError(f"{name} holds no text. {why}")
-            for group, outcomes in sorted(counts.groups.items(), key=lambda item: item[0] or ""):
-                board.add(name if group is None else group if plan.number == 1 else f"{name}: {group}", outcomes)
+                why = " ".join(opened.notices + corpus.notices) or "Check that it is the right file and column."
+                raise TokenArenaError(f"{corpus.name} holds no text. {why}")
+            for value, group in sorted(counts.groups.items(), key=lambda item: item[0] or ""):
+                name = corpus.name if value is None else f"{corpus.name}: {value}" if opened.corpora[1:] else value
+                measured = [one.of_corpus() if isinstance(one, Tally) else one for one in group.tallies]
+                yield replace(card, name=name, hash=str(group.digest)), measured
 
 
-_WordList = tuple[str, list[Any], Callable[..., word_lists.Scores]]
-
-
-def _read_word_lists(morphemes: str | Path | None, words: str | Path | None, encoding: str) -> list[_WordList]:
-    lists: list[_WordList] = []
-    if morphemes:
-        name = f"Morphemes in {Path(morphemes).name}"
-        lists.append((name, read_morphemes(Path(morphemes), encoding), word_lists.score_morphemes))
-    if words:
-        lists.append((f"Words in {Path(words).name}", read_words(Path(words), encoding), word_lists.score_retention))
-    return lists
-
-
-def _score_list(
-    board: Scoreboard, name: str, words: list[Any], score: Callable[..., word_lists.Scores]
-) -> list[Result]:
-    results = []
-    for one in board.tokenizers:
-        try:
-            with contained("It failed on this list"):
-                counts, metrics = score(one.backend, words)
-            results.append(Result(one.name, name, ranking.card_of(one), counts=counts, metrics=metrics))
-        except TokenArenaError as error:
-            results.append(ranking.failed(one, name, str(error)))
-    return results + [ranking.failed(one, name, one.reason) for one in board.failures]
+def _count_list(corpus: Corpus, tokenizers: list[Tokenizer]) -> _Counted:
+    words = [document.text for document in corpus.documents]
+    card = CorpusCard(corpus.name, corpus.kind, hash=str(Digest.of(words)))
+    return card, [word_lists.measure(one.backend, words, corpus.kind) for one in tokenizers]

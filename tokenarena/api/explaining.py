@@ -12,10 +12,10 @@ from tokenarena.diagnosis import findings, probes, stages, vocabulary
 from tokenarena.diagnosis.comparison import Comparison
 from tokenarena.diagnosis.differences import Diff
 from tokenarena.diagnosis.ids_file import IdsLike, read_ids
-from tokenarena.errors import TokenArenaError, contained
+from tokenarena.errors import TokenArenaError, naming
 from tokenarena.processes import Progress
 from tokenarena.tokenizer_manager import TokenizerLike
-from tokenarena.utils import replace_surrogates
+from tokenarena.utils import replace_surrogates, several
 
 LISTED_DIFFERENCES = 1_000
 _MOST_PROBES, _MOST_PROBE_CHARS = 50, 200
@@ -24,19 +24,28 @@ _MOST_PROBES, _MOST_PROBE_CHARS = 50, 200
 def explain(text: str, tokenizer: TokenizerLike) -> stages.Explanation:
     """The text after each stage of the tokenizer, and what became of its unusual characters.
 
+    Args:
+        text: The stages cover its first 5,000 characters, and the unusual characters all of it.
+        tokenizer: A name, a path or an object.
+
     >>> [(one.code_point, one.fate) for one in explain("it’s", "bytes").characters]
     [('U+2019', 'split into bytes')]
     """
     text, replaced = checked_text(text)
     notices = [f"Unpaired surrogates were replaced with U+FFFD: {replaced:,}."] if replaced else []
     loaded = tokenizer_manager.load(tokenizer)
-    with contained(f"{loaded.name} failed on this text"):
+    with naming(loaded.name):
         return stages.explain(text, loaded, notices)
 
 
 def probe(tokenizers: Sequence[TokenizerLike] | None = None, *, extra: Sequence[str] = ()) -> probes.Probing:
-    """What each tokenizer does with dashes, quotes, joiners and the like. Your `extra` texts come first."""
-    texts = [checked_text(text)[0] for text in ([extra] if isinstance(extra, str) else extra) if text]
+    """What each tokenizer does with dashes, quotes, joiners and the like.
+
+    Args:
+        tokenizers: Names, paths or objects. By default XLM-R, mBERT and GPT-2.
+        extra: Up to 50 short texts of your own, which come first.
+    """
+    texts = [checked_text(text)[0] for text in several(extra) if text]
     if len(texts) > _MOST_PROBES or any(len(text) > _MOST_PROBE_CHARS for text in texts):
         raise TokenArenaError(
             f"There is room for {_MOST_PROBES} probes of {_MOST_PROBE_CHARS} characters. Give fewer or shorter ones."
@@ -61,11 +70,23 @@ def diff(
     per_file: bool = False,
     progress: Progress | None = None,
 ) -> Diff:
-    """Where a tokenizer parts from an `other`, or from `ids` made elsewhere (a file, or a list for each document).
+    """Where a tokenizer parts from another, or from ids that were made elsewhere, and why.
 
-    `corpus` is a path or an iterable of documents. `limit` takes the first documents, and `document` only that one,
-    counted from 0. `special_tokens` compares the input that the model would get. Every document is counted, but
-    only the first `listed` that differ are described.
+    Args:
+        corpus: A path, folder or glob, a list of `Path`s, or any iterable of documents.
+        tokenizer: A name, a path or an object.
+        other: The tokenizer to compare it with.
+        ids: In place of `other`: a JSON or JSON Lines file of ids, or a list of ids for each document.
+        ids_key: The key that holds the ids, where the file leaves a choice.
+        limit: Take only the first documents.
+        document: Take only this one, counted from 0, and describe it in full.
+        special_tokens: Compare the input that the model would get, with `[CLS]`, `<s>` and the like.
+        listed: Describe at most this many differing documents. All are counted.
+        field: The column or key that holds the text.
+        input_format: How to read the files, such as "csv", where their ending does not say it.
+        encoding: Of the files, such as "cp1256".
+        per_file: Take each text file as one document, not each line.
+        progress: Called with a description, and the fraction done or None.
 
     >>> diff(["same", "naïve"], "bytes", "characters").differences[0].document
     1
@@ -83,12 +104,12 @@ def diff(
     comparison = Comparison(loaded, right, special_tokens=special_tokens, listed=listed, in_full=document is not None)
     rows = None if ids is None else islice(read_ids(ids, ids_key), first, last)
 
-    def report(done: int) -> None:
+    def tell(done: int) -> None:
         if progress:
-            progress(f"Compared {done:,} documents", documents.fraction)
+            progress(f"Compared {done:,} documents", documents.stream.fraction)
 
-    comparison.read(islice(documents, first, last), rows, first, report)
-    return comparison.result([*_surplus(rows), *documents.notices])
+    comparison.read(islice(documents, first, last), rows, first, tell)
+    return comparison.result([*_surplus(rows), *documents.stream.notices])
 
 
 def _name_of(ids: IdsLike | None) -> str:
@@ -101,21 +122,30 @@ def _surplus(rows: Iterator[list[int]] | None) -> Iterator[str]:
 
 
 def audit(tokenizer: TokenizerLike, *, other: TokenizerLike | None = None) -> findings.Audit:
-    """What is wrong in a vocabulary, its scripts and token lengths, and its overlap with that of an `other`.
+    """What is wrong in a vocabulary, and its scripts and token lengths.
+
+    Args:
+        tokenizer: A name, a path or an object.
+        other: A second tokenizer, to count the tokens that the two share.
 
     >>> audit("bytes").counts["not_utf8"]
     128
     """
     loaded = tokenizer_manager.load(tokenizer)
     second = None if other is None else tokenizer_manager.load(other)
-    with contained(f"The vocabulary of {loaded.name} cannot be read"):
-        return findings.audit(loaded, second)
+    return findings.audit(loaded, second)
 
 
 def search(
     query: str, tokenizer: TokenizerLike, *, by: vocabulary.SearchBy = "text", page: int = 1
 ) -> vocabulary.Matches:
-    """One page of the vocabulary's entries that match. An empty query matches all.
+    """One page of the vocabulary's entries that match.
+
+    Args:
+        query: What to look for. An empty one matches all.
+        tokenizer: A name, a path or an object.
+        by: What the query is: "text", "id" (such as "13, 100-120"), "script" or "regex".
+        page: Counted from 1, with 50 entries on each.
 
     >>> [match.text for match in search("65-67", "bytes", by="id").matches]
     ['A', 'B', 'C']
@@ -123,5 +153,5 @@ def search(
     if page < 1:
         raise TokenArenaError(f"There is no page {page}. Pages are counted from 1.")
     query, loaded = checked_text(query)[0], tokenizer_manager.load(tokenizer)
-    with contained(f"The vocabulary of {loaded.name} cannot be read"):
+    with naming(loaded.name):
         return vocabulary.search(loaded, query, by, page)

@@ -1,17 +1,30 @@
 """The verbs for one text: compare, inspect and decode; and the list of tokenizers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import regex
 
 from tokenarena import catalogue, config, tokenizer_manager
-from tokenarena.analysis import metrics, ranking
+from tokenarena.analysis.entrants import entrants, to_count
 from tokenarena.analysis.measure import Measured, measure
 from tokenarena.analysis.passage import Segmentation
-from tokenarena.analysis.results import Catalogue, Chat, Decoding, Inspection, Report, Result, Trace, tokens_of
-from tokenarena.analysis.tally import digest
-from tokenarena.errors import TokenArenaError, TokenizerError, contained
+from tokenarena.analysis.results import (
+    Catalogue,
+    Chat,
+    CorpusCard,
+    Decoding,
+    Inspection,
+    Report,
+    Token,
+    Trace,
+    tokens_of,
+)
+from tokenarena.analysis.run import Measurement, Run, Settings
+from tokenarena.analysis.scoring import score
+from tokenarena.analysis.signature import signature
+from tokenarena.backends.base import Backend
+from tokenarena.digest import Digest
+from tokenarena.errors import TokenArenaError, TokenizerError, explanation, naming
 from tokenarena.tokenizer_manager import Failure, Tokenizer, TokenizerLike
 from tokenarena.tokenizer_manager.sources import stored_names
 from tokenarena.utils import replace_surrogates
@@ -30,25 +43,27 @@ def checked_text(text: str) -> tuple[str, int]:
 def compare(
     text: str, tokenizers: Sequence[TokenizerLike] | None = None, *, loss_limit: float = config.DEFAULT_LOSS_LIMIT
 ) -> Report:
-    """Rank tokenizers on one text. One that fails, or loses more than `loss_limit` of the text, gets no rank.
+    """Rank tokenizers on one text.
+
+    Args:
+        text: It is encoded whole, as one document.
+        tokenizers: Names, paths or objects. By default XLM-R, mBERT and GPT-2. One that fails spoils only its own row.
+        loss_limit: A tokenizer that loses a larger share of the text has no rank.
 
     >>> compare("héllo", ["bytes", "characters"]).verdict
     'characters suits this text best: 5 tokens, 17% fewer than bytes.'
     """
     text, replaced = checked_text(text)
-    metrics.check_loss_limit(loss_limit)
+    settings = Settings(loss_limit, documents="whole")
     chosen = load_selection(tokenizers)
-    working = [one for one in chosen if isinstance(one, Tokenizer)]
-    outcomes = measure(Segmentation.whole([text]), [one.backend for one in working])
-    results = [_result(one, outcome, replaced, loss_limit) for one, outcome in zip(working, outcomes, strict=True)]
-    same = ranking.twins(working, {result.tokenizer: result.counts["tokens"] for result in results if not result.error})
-    results = [replace(result, same_as=same.get(result.tokenizer)) for result in results]
-    results += [ranking.failed(one, _CORPUS, one.reason) for one in chosen if isinstance(one, Failure)]
-    results = ranking.ranked(results)
-    signature = ranking.signature(
-        (one.stamp for one in working), documents="whole", loss_limit=loss_limit, corpus=f"{digest([text]):016x}"
-    )
-    return Report("compare", signature, ranking.verdict(results), results, ranking.text_notices(results), text=text)
+    working = to_count(chosen)
+    measured = measure(Segmentation.whole([text]), [one.backend for one in working.values()])
+    counts = {
+        (identity, _CORPUS): one if isinstance(one, str) else _with_trace(one, tokenizer.backend, replaced)
+        for (identity, tokenizer), one in zip(working.items(), measured, strict=True)
+    }
+    corpus = CorpusCard(_CORPUS, "text", hash=str(Digest.of([text])))
+    return score(Run("compare", entrants(chosen, counts), [corpus], settings), counts, text)
 
 
 def load_selection(tokenizers: Sequence[TokenizerLike] | None) -> list[Tokenizer | Failure]:
@@ -58,13 +73,19 @@ def load_selection(tokenizers: Sequence[TokenizerLike] | None) -> list[Tokenizer
     return chosen
 
 
-def _result(tokenizer: Tokenizer, outcome: Measured | TokenArenaError, replaced: int, loss_limit: float) -> Result:
-    if not isinstance(outcome, Measured):
-        return ranking.failed(tokenizer, _CORPUS, str(outcome))
-    outcome.tally.sums["surrogates_replaced"] = replaced
-    result = ranking.from_tally(tokenizer, _CORPUS, outcome.tally, loss_limit)
-    timed = result.metrics | {"encode_ms": 1000 * outcome.tally.seconds}
-    return replace(result, metrics=timed, trace=Trace(tokenizer.backend, outcome.encoding, outcome.decoded))
+def _with_trace(measured: Measured, backend: Backend, replaced: int) -> Measurement | str:
+    measured.tally.sums["surrogates_replaced"] = replaced
+    try:
+        entries, info = backend.entries_by_id(measured.tally.ids.tolist()), backend.info
+        return measured.tally.of_text(
+            Trace(measured.encoding, entries, measured.decoded, info.unknown_id, info.no_spans)
+        )
+    except Exception as error:
+        return explanation(error)
+
+
+def _tokens(backend: Backend, ids: list[int]) -> list[Token]:
+    return tokens_of(backend.entries_by_id(ids), ids)
 
 
 def inspect(
@@ -77,42 +98,54 @@ def inspect(
 ) -> Inspection:
     """One tokenizer on one text, token by token.
 
-    `special_tokens` adds the input that the model would get, and `chat` the text inside the chat template. Neither
-    changes a count.
+    Args:
+        text: It is encoded whole, as one document.
+        tokenizer: A name, a path or an object.
+        special_tokens: Also give `model_input`, the tokens with `[CLS]`, `<s>` and the like. It changes no count.
+        chat: Also give `chat`, the text as a user message in the chat template. It changes no count.
+        loss_limit: The result says so if the tokenizer loses a larger share of the text.
 
     >>> [token.id for token in inspect("é", "bytes").tokens]
     [195, 169]
     """
-    report = compare(text, [tokenizer], loss_limit=loss_limit)
+    checked_text(text)
+    loaded = tokenizer_manager.load(tokenizer)
+    report = compare(text, [loaded], loss_limit=loss_limit)
     result, text = report.results[0], report.text or ""
     if result.trace is None:
         raise TokenizerError(f"{result.tokenizer}: {result.error}")
-    backend, wrapped = result.trace.backend, None
-    with contained(f"{result.tokenizer} failed on this text"):
-        model_input = tokens_of(backend, backend.model_input(text)) if special_tokens else None
+    backend, wrapped = loaded.backend, None
+    with naming(loaded.name):
+        model_input = _tokens(backend, backend.model_input(text)) if special_tokens else None
         if chat:
             prompt, ids = backend.chat(text)
-            wrapped = Chat(prompt, tokens_of(backend, ids), len(ids) - result.counts["tokens"])
+            wrapped = Chat(prompt, _tokens(backend, ids), len(ids) - result.counts["tokens"])
     notices = report.notices + ([] if result.counts["content_chars"] else [report.verdict])
     return Inspection(report.signature, text, result, notices, model_input, wrapped)
 
 
 def decode(ids: str | Iterable[int], tokenizer: TokenizerLike) -> Decoding:
-    """The text of some ids, given as numbers or typed with commas, spaces or brackets.
+    """The text of some ids.
+
+    Args:
+        ids: Numbers, or a string of them with commas, spaces or brackets.
+        tokenizer: A name, a path or an object.
 
     >>> decode("[104, 105]", "bytes").decoded
     'hi'
     """
     numbers = _parse_ids(ids) if isinstance(ids, str) else [int(token_id) for token_id in ids]
     loaded = tokenizer_manager.load(tokenizer)
-    tokens = tokens_of(loaded.backend, numbers)
+    with naming(loaded.name):
+        tokens = _tokens(loaded.backend, numbers)
     if outside := next((token for token in tokens if token.kind == "outside the vocabulary"), None):
         raise TokenArenaError(
             f"{loaded.name} has no id {outside.id}: its ids run from 0 to {loaded.backend.info.vocab_size - 1}. "
             "Check that the ids come from this tokenizer."
         )
-    with contained(f"{loaded.name} failed on these ids"):
-        return Decoding(ranking.signature([loaded.stamp]), loaded.name, loaded.backend.decode([numbers])[0], tokens)
+    signed = signature([loaded.stamp], ids=Digest.of([str(numbers)]))
+    with naming(loaded.name):
+        return Decoding(signed, loaded.name, loaded.backend.decode([numbers])[0], tokens)
 
 
 def _parse_ids(typed: str) -> list[int]:

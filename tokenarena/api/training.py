@@ -7,13 +7,15 @@ from importlib.resources import files
 from pathlib import Path
 
 from tokenarena import catalogue, config, tokenizer_manager
-from tokenarena.analysis import metrics, ranking
 from tokenarena.analysis.results import Report
+from tokenarena.analysis.run import Settings
+from tokenarena.analysis.signature import signature
 from tokenarena.api.corpora import benchmark
 from tokenarena.backends.folder import Companions
+from tokenarena.backends.forwarding import ContainedBackend
 from tokenarena.backends.tokenizer_json import JsonBackend
 from tokenarena.corpus import Documents, Reading, Sources
-from tokenarena.errors import TokenArenaError, contained
+from tokenarena.errors import TokenArenaError
 from tokenarena.processes import Progress
 from tokenarena.tokenizer_manager import Tokenizer, TokenizerLike
 from tokenarena.training import cleaning, findings, saving
@@ -22,6 +24,7 @@ from tokenarena.training.holdout import DEFAULT_SHARE, HoldOut
 from tokenarena.training.models import Spec, train_sizes
 from tokenarena.training.recipe import DEFAULT_MIN_FREQUENCY, DEFAULT_VOCAB_SIZE, ROLES, Recipe, check_positive
 from tokenarena.training.results import Extension, SweepPoint, Training
+from tokenarena.utils import several
 
 _DOCUMENTS_PER_UPDATE = 500
 
@@ -48,14 +51,32 @@ def train(
     limit: int | None = None,
     progress: Progress | None = None,
 ) -> Training:
-    """Train a tokenizer, and save it as `output`: a tokenizer.json if that ends in .json, or else a folder.
+    """Train a tokenizer, and save it.
 
-    The `hold_out` share of the corpus is kept out of training. On it the result is measured beside `tokenizers`, and
-    so are the sizes in `sweep`. `special_tokens` come after the five usual ones. `name` is what the report calls it.
+    Args:
+        corpus: A path, folder or glob, a list of `Path`s, or any iterable of documents.
+        output: A tokenizer.json if it ends in .json, or else a folder for `AutoTokenizer`. It must not exist.
+        vocab_size: The number of entries, with the 256 bytes and the special tokens.
+        model: "bpe", "unigram" or "wordpiece".
+        min_frequency: A pair that occurs less often is not merged.
+        normalization: "NFC", "NFD" or "NFKC". By default the text stays as it is.
+        clean: The presets "hindi" and "arabic", or single steps such as "arabic-diacritics".
+        special_tokens: More of them, after the five usual ones.
+        sweep: Further sizes to measure on the held-out documents.
+        tokenizers: Others to measure beside it on the held-out documents.
+        hold_out: The share of the corpus that is kept out of training, to measure on.
+        loss_limit: A tokenizer that loses a larger share of the held-out text has no rank.
+        name: What the report calls it. By default its path.
+        field: The column or key that holds the text.
+        input_format: How to read the files, such as "csv", where their ending does not say it.
+        encoding: Of the files, such as "cp1256".
+        per_file: Take each text file as one document, not each line.
+        limit: Take only the first documents.
+        progress: Called with a description, and the fraction done or None.
     """
-    special = tuple(dict.fromkeys([*ROLES.values(), *_several(special_tokens)]))
+    special = tuple(dict.fromkeys([*ROLES.values(), *several(special_tokens)]))
     form = normalization.upper() if normalization else None
-    recipe = Recipe(model.lower(), vocab_size, min_frequency, form, _several(clean), special)
+    recipe = Recipe(model.lower(), vocab_size, min_frequency, form, several(clean), special)
     for size in sweep:
         recipe.check_size(size)
     sizes = sorted({vocab_size, *sweep})
@@ -63,16 +84,16 @@ def train(
     if sweep and not hold_out:
         raise TokenArenaError("A sweep is measured on held-out documents. Hold some out, or leave out the sweep.")
     reading = Reading(field=field, encoding=encoding, per_file=per_file, limit=limit, kind=input_format)
-    run = _Run(corpus, reading, output, name, hold_out, loss_limit, progress)
+    work = _Workbench(corpus, reading, output, name, hold_out, loss_limit, progress)
     rivals = _rivals(tokenizers, beside=1)
 
-    specs = train_sizes(recipe, run.documents(), sizes)
+    specs = train_sizes(recipe, work.documents(), sizes)
     spec = specs[vocab_size]
-    trained = _loaded(run.name, spec)
-    evaluation = run.evaluate([trained, *rivals])
-    curve = run.evaluate([_loaded(str(size), specs[size]) for size in sizes]) if sweep else None
+    trained = _loaded(work.name, spec)
+    evaluation = work.evaluate([trained, *rivals])
+    curve = work.evaluate([_loaded(str(size), specs[size]) for size in sizes]) if sweep else None
     info = trained.backend.info
-    signature = run.signature(
+    signed = work.signature(
         [trained],
         evaluation,
         model=recipe.model,
@@ -81,18 +102,18 @@ def train(
         normalization=form,
         clean=",".join(recipe.clean) or None,
     )
-    saving.save(run.output, spec, info, signature)
+    saving.save(work.output, spec, info, signed)
     return Training(
-        signature=signature,
-        tokenizer=run.name,
+        signature=signed,
+        tokenizer=work.name,
         algorithm=info.algorithm,
         requested=vocab_size,
         vocab_size=info.vocab_size,
         merges=len(spec["model"]["merges"]) if recipe.model == "bpe" else None,
-        documents=run.split.trained_on,
-        held_out=len(run.split.held_out),
+        documents=work.split.trained_on,
+        held_out=len(work.split.held_out),
         evaluation=evaluation,
-        notices=findings.why_smaller(recipe, info.vocab_size) + run.notices(evaluation),
+        notices=findings.why_smaller(recipe, info.vocab_size) + work.notices(evaluation),
         special_tokens=info.special_tokens,
         changes=cleaning.changes(form, recipe.clean),
         first_merges=findings.first_merges(spec),
@@ -118,43 +139,58 @@ def extend(
     limit: int | None = None,
     progress: Progress | None = None,
 ) -> Extension:
-    """Add `add` entries to a BPE tokenizer by continuing its merges on the corpus. Every old id keeps its meaning.
+    """Add entries to a BPE tokenizer by continuing its merges on the corpus. Every old id keeps its meaning.
 
-    The old pieces of each new token are written beside the output. The other arguments are those of `train`.
+    Args:
+        tokenizer: The base: a name, a path or an object.
+        corpus: A path, folder or glob, a list of `Path`s, or any iterable of documents.
+        output: A tokenizer.json if it ends in .json, or else a folder for `AutoTokenizer`. It must not exist.
+            The old ids of each new token are written beside it.
+        add: The number of new entries.
+        min_frequency: A pair that occurs less often is not merged.
+        tokenizers: Others to measure beside it on the held-out documents.
+        hold_out: The share of the corpus that is kept out of training, to measure on.
+        loss_limit: A tokenizer that loses a larger share of the held-out text has no rank.
+        name: What the report calls it. By default its path.
+        field: The column or key that holds the text.
+        input_format: How to read the files, such as "csv", where their ending does not say it.
+        encoding: Of the files, such as "cp1256".
+        per_file: Take each text file as one document, not each line.
+        limit: Take only the first documents.
+        progress: Called with a description, and the fraction done or None.
     """
     check_positive(add, "The number of entries to add")
     check_positive(min_frequency, "The minimum frequency")
     config.VOCAB_SIZE.check(add, "The number of entries to add", "Ask for fewer.")
     reading = Reading(field=field, encoding=encoding, per_file=per_file, limit=limit, kind=input_format)
-    run = _Run(corpus, reading, output, name, hold_out, loss_limit, progress)
-    listing = saving.new_tokens_path(run.output)
+    work = _Workbench(corpus, reading, output, name, hold_out, loss_limit, progress)
+    listing = saving.new_tokens_path(work.output)
     saving.check_free(listing)
-    run.report("Loading the tokenizer", None)
+    work.tell("Loading the tokenizer", None)
     old = tokenizer_manager.load(tokenizer)
     rivals = [one for one in _rivals(tokenizers, beside=2) if tokenizer_manager.name_of(one) != old.name]
 
-    with contained(f"{old.name} cannot be extended"):
-        base = Base(old.name, old.backend)
-        additions = base.learn(base.count_words(run.documents()), add, min_frequency)
-        spec = base.extended(additions)
-        new = _loaded(run.name, spec)
-    evaluation = run.evaluate([old, new, *rivals])
+    base = Base(old.name, old.backend)
+    additions = base.learn(base.count_words(work.documents()), add, min_frequency)
+    spec = base.extended(additions)
+    new = _loaded(work.name, spec)
+    evaluation = work.evaluate([old, new, *rivals])
     english = benchmark((files("tokenarena.training") / "english.txt").read_text("utf-8").splitlines(), [old, new])
-    floor, cap = findings.split_cap(base, evaluation[old.name], run.split.held_out) if evaluation else (None, [])
+    floor, cap = findings.split_cap(base, evaluation[old.name], work.split.held_out) if evaluation else (None, [])
     new_tokens = findings.new_tokens(new.backend, base.next_id, additions)
-    signature = run.signature([old, new], evaluation, add=add, min_frequency=min_frequency)
-    saving.save(run.output, spec, old.backend.info, signature, [asdict(token) for token in new_tokens])
+    signed = work.signature([old, new], evaluation, add=add, min_frequency=min_frequency)
+    saving.save(work.output, spec, old.backend.info, signed, [asdict(token) for token in new_tokens])
     return Extension(
-        signature=signature,
-        tokenizer=run.name,
+        signature=signed,
+        tokenizer=work.name,
         algorithm=new.backend.info.algorithm,
         requested=add,
         vocab_size=new.backend.info.vocab_size,
         merges=len(spec["model"]["merges"]),
-        documents=run.split.trained_on,
-        held_out=len(run.split.held_out),
+        documents=work.split.trained_on,
+        held_out=len(work.split.held_out),
         evaluation=evaluation,
-        notices=cap + findings.why_fewer(len(additions), add, min_frequency) + run.notices(evaluation),
+        notices=cap + findings.why_fewer(len(additions), add, min_frequency) + work.notices(evaluation),
         base=old.name,
         added=len(additions),
         english=english,
@@ -164,7 +200,7 @@ def extend(
     )
 
 
-class _Run:
+class _Workbench:
     """What both verbs do: check the output, read the corpus with some documents held out, and measure on those."""
 
     def __init__(
@@ -177,43 +213,39 @@ class _Run:
         loss_limit: float,
         progress: Progress | None,
     ) -> None:
-        metrics.check_loss_limit(loss_limit)
+        Settings(loss_limit)  # It refuses a bad limit now, and not after the training.
         self.output = Path(output).expanduser()
         saving.check_free(self.output)
         # A folder called `bert` is loaded as `./bert`; the bare name means the catalogue's.
         self.name = name or ("./" if catalogue.find(str(self.output)) else "") + tokenizer_manager.name_of(self.output)
-        self.report = progress or (lambda doing, fraction: None)
+        self.tell = progress or (lambda doing, fraction: None)
         self._corpus, self._hold_out, self._loss_limit = Documents(corpus, reading), hold_out, loss_limit
         self.split = HoldOut(self._corpus, hold_out)
 
     def documents(self) -> Iterator[str]:
         for number, document in enumerate(self.split):
             if number % _DOCUMENTS_PER_UPDATE == 0:
-                self.report("Counting words", self._corpus.fraction)
+                self.tell("Counting words", self._corpus.stream.fraction)
             yield document
-        self.report("Learning the vocabulary", None)
+        self.tell("Learning the vocabulary", None)
 
     def evaluate(self, tokenizers: list[TokenizerLike]) -> Report | None:
         if not self.split.held_out:
             return None
-        self.report("Measuring on the held-out documents", None)
+        self.tell("Measuring on the held-out documents", None)
         return benchmark(self.split.held_out, tokenizers, loss_limit=self._loss_limit)
 
     def notices(self, evaluation: Report | None) -> list[str]:
         if evaluation:
-            return self._corpus.notices + evaluation.notices
+            return self._corpus.stream.notices + evaluation.notices
         unmeasured = "No document could be held out, so nothing was measured on this corpus. Give more, shorter lines."
-        return self._corpus.notices + ([unmeasured] if self._hold_out else [])
+        return self._corpus.stream.notices + ([unmeasured] if self._hold_out else [])
 
     def signature(self, made: list[Tokenizer], evaluation: Report | None, **settings: object) -> str:
         stamps = [one.stamp for one in made] + [one.card.stamp for one in (evaluation.results if evaluation else [])]
         distinct = filter(None, dict.fromkeys(stamps))
-        settings |= {"hold_out": self._hold_out, "loss_limit": self._loss_limit, "corpus": self.split.stamp}
-        return ranking.signature(distinct, **settings)
-
-
-def _several(strings: Sequence[str]) -> tuple[str, ...]:
-    return (strings,) if isinstance(strings, str) else tuple(strings)
+        settings |= {"hold_out": self._hold_out, "loss_limit": self._loss_limit, "corpus": self.split.digest}
+        return signature(distinct, **settings)
 
 
 def _rivals(tokenizers: Sequence[TokenizerLike], beside: int) -> list[TokenizerLike]:
@@ -224,7 +256,7 @@ def _rivals(tokenizers: Sequence[TokenizerLike], beside: int) -> list[TokenizerL
 
 
 def _loaded(name: str, spec: Spec) -> Tokenizer:
-    return Tokenizer(name, JsonBackend(saving.as_json(spec).encode(), Companions()))
+    return Tokenizer(name, ContainedBackend(JsonBackend(saving.as_json(spec).encode(), Companions())))
 
 
 def _sweep_points(curve: Report) -> list[SweepPoint]:

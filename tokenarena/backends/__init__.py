@@ -114,7 +114,14 @@ def _open_file(path: Path, options: dict[str, str], companions: Companions | Non
         from tokenarena.backends import gguf_file
 
         return gguf_file.load(path, options)
-    source, companions = read_source(path), companions or _companions_of(path, found)
+    companions = companions or _companions_of(path, found)
+    backend = _open_with(companions, path, found, options)
+    backend.sign(companions.config, companions.added_tokens, companions.chat_template, companions.family)
+    return backend
+
+
+def _open_with(companions: Companions, path: Path, found: FileFormat, options: dict[str, str]) -> Backend:
+    source = read_source(path)
     if found == "sentencepiece":
         from tokenarena.backends.sentencepiece_model import SentencePieceBackend
 

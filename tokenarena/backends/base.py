@@ -6,7 +6,7 @@ Arguments and results are plain data that can be pickled, so that a back end can
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Literal, NamedTuple
@@ -15,6 +15,7 @@ import numpy as np
 import regex
 
 from tokenarena.backends.chat import ChatTemplate
+from tokenarena.backends.spelling import spelling
 from tokenarena.errors import TokenizerError
 from tokenarena.utils import code_points, is_blank, utf8_lengths
 
@@ -166,14 +167,32 @@ class Backend(ABC):
     def _encode_after_special(self, text: str) -> list[int]:
         return self.encode_ids([text])[0]
 
-    def vocabulary_hash(self) -> str:
-        """Equal for two tokenizers whose ordinary ids stand for the same bytes, whatever their format."""
-        return self._vocabulary_hash
+    def entries_by_id(self, ids: Iterable[int]) -> dict[int, Entry]:
+        """Those that are in the vocabulary, each fetched once."""
+        return {entry.id: entry for entry in self.entries(set(ids)) if entry}
+
+    def vocabulary_hash(self, with_ids: bool = True) -> str:
+        """Equal for two tokenizers with the same ordinary tokens, whatever their format; `with_ids`, at equal ids."""
+        return self._vocabulary_hashes[0] if with_ids else self._vocabulary_hashes[1]
 
     @cached_property
-    def _vocabulary_hash(self) -> str:
+    def _vocabulary_hashes(self) -> tuple[str, str]:
         ordinary = [(entry.id, entry.data) for entry in self.vocabulary() if entry.kind in ("ordinary", "byte")]
-        return sha256(repr(ordinary).encode())
+        return sha256(repr(ordinary).encode()), sha256(repr(sorted(data for _, data in ordinary)).encode())
+
+    def has_tokens(self, spellings: list[bytes]) -> list[bool]:
+        """For each result of `spelling`, whether some entry here is spelled so."""
+        return [one in self._spellings for one in spellings]
+
+    @cached_property
+    def _spellings(self) -> frozenset[bytes]:
+        return frozenset(spelling(entry, self.info) for entry in self.vocabulary())
+
+    def sign(self, *influences: object) -> None:
+        """Let the content hash cover more than the main file: anything else that can change an id."""
+        if any(influences):
+            covered = repr((self.info.content_hash, influences)).encode(errors="backslashreplace")
+            self.info = replace(self.info, content_hash=sha256(covered))
 
     def flags(self, ids: np.ndarray) -> np.ndarray:
         """The BLANK, FRAGMENT, UNKNOWN and SPECIAL bits of each id."""

@@ -52,6 +52,9 @@ class Characters(_Baseline):
             return None
         return Entry(token_id, chr(token_id), chr(token_id).encode(), "ordinary")
 
+    def has_tokens(self, spellings: list[bytes]) -> list[bool]:
+        return [len(text := one.decode(errors="ignore")) == 1 and text.encode() == one for one in spellings]
+
 
 def _positions(texts: list[str]) -> np.ndarray:
     """Each character's place in its own text."""

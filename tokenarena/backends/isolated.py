@@ -5,7 +5,6 @@ A file of a few hundred bytes can abort or hang the process that loads it, so no
 
 import os
 import threading
-from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 from functools import cache
@@ -17,7 +16,8 @@ from loky import ProcessPoolExecutor
 from tokenarena import config
 from tokenarena.backends import open_path
 from tokenarena.backends.answer_limits import check_answer, check_info
-from tokenarena.backends.base import Backend, Encoding, Entry, Stages
+from tokenarena.backends.base import Backend
+from tokenarena.backends.forwarding import ForwardingBackend
 from tokenarena.errors import TokenArenaError, TokenizerError, contained
 from tokenarena.processes import restrict
 
@@ -40,7 +40,7 @@ class _Reply(NamedTuple):
     memory: int
 
 
-class IsolatedBackend(Backend):
+class IsolatedBackend(ForwardingBackend):
     """The child ends when this object is dropped or has long been idle. A stopped child is started again on demand."""
 
     def __init__(self, path: Path, options: dict[str, str]) -> None:
@@ -86,48 +86,6 @@ class IsolatedBackend(Backend):
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
-
-    def encode(self, texts: list[str]) -> Encoding:
-        return self._call("encode", texts)
-
-    def encode_ids(self, texts: list[str]) -> list[list[int]]:
-        return self._call("encode_ids", texts)
-
-    def decode(self, sequences: list[list[int]]) -> list[str]:
-        return self._call("decode", sequences)
-
-    def entry(self, token_id: int) -> Entry | None:
-        return self.entries([token_id])[0]
-
-    def entries(self, ids: Iterable[int]) -> list[Entry | None]:
-        return self._call("entries", list(ids))
-
-    def vocabulary(self) -> list[Entry]:
-        return self._call("vocabulary")
-
-    def vocabulary_hash(self) -> str:
-        return self._call("vocabulary_hash")
-
-    def model_input(self, text: str) -> list[int]:
-        return self._call("model_input", text)
-
-    def stages(self, text: str) -> Stages:
-        return self._call("stages", text)
-
-    def encodes_to_itself(self, entries: list[Entry]) -> list[bool]:
-        return self._call("encodes_to_itself", entries)
-
-    def keeps_words_apart(self) -> bool:
-        return self._call("keeps_words_apart")
-
-    def tokenizer_json(self) -> str | None:
-        return self._call("tokenizer_json")
-
-    def chat(self, text: str) -> tuple[str, list[int]]:
-        return self._call("chat", text)
-
-    def encode_prompt(self, prompt: str) -> list[int]:
-        return self._call("encode_prompt", prompt)
 
 
 @cache

@@ -9,6 +9,8 @@ from typing import Any
 
 import regex
 
+from tokenarena.backends.pattern_reach import stops_at_spaces
+
 PipelineStep = dict[str, Any]
 
 _LOCAL_NORMALISERS = {"NFC", "NFD", "NFKC", "NFKD", "Lowercase", "StripAccents", "BertNormalizer", "Nmt"}
@@ -19,7 +21,6 @@ _LOCAL_PRE_TOKENIZERS = {"Digits", "Punctuation", "Metaspace", "ByteLevel"}
 _SPACE_SPLITTERS = {"Whitespace", "WhitespaceSplit", "BertPreTokenizer"}
 _LOCAL_DECODERS = {"ByteLevel", "Metaspace", "WordPiece", "ByteFallback", "Fuse"}
 _CROSSING = regex.compile(r"\P{White_Space}[ ▁]")
-_LOOKS_BACK = regex.compile(r"\(\?<[=!]|(?<!\[)\^|\\[ABbG]")
 _WORD_EDGES = ["a", "B", "7", "123", ".", ",", "'", "'s", "-", "/", "$", "ب", "कि", "猫", "。"]
 
 
@@ -30,8 +31,8 @@ def crosses_a_space(tokens: Iterable[bytes]) -> bool:
 
 
 def pattern_cuts_before_spaces(pattern: str, cuts: Callable[[str], list[int]]) -> bool:
-    """Whether a split pattern never looks back, and starts a pre-token at the space between all kinds of word."""
-    if _LOOKS_BACK.search(pattern):
+    """Whether a split pattern sees one word at a time, and starts a pre-token at the space after any kind of word."""
+    if not stops_at_spaces(pattern):
         return False
     return all(len(left) in cuts(f"{left} {right}") for left, right in product(_WORD_EDGES, repeat=2))
 

@@ -123,12 +123,12 @@ class JsonBackend(Backend):
         from tokenizers import PreTokenizedString
 
         normaliser, pre_tokenizer = self._tokenizer.normalizer, self._tokenizer.pre_tokenizer
-        pieces = PreTokenizedString(text)
+        pre_tokens = PreTokenizedString(text)
         if normaliser:
-            pieces.normalize(normaliser.normalize)
+            pre_tokens.normalize(normaliser.normalize)
         if pre_tokenizer:
-            pre_tokenizer.pre_tokenize(pieces)
-        spans = [span for _, span, _ in pieces.get_splits(offset_referential="original", offset_type="char")]
+            pre_tokenizer.pre_tokenize(pre_tokens)
+        spans = [span for _, span, _ in pre_tokens.get_splits(offset_referential="original", offset_type="char")]
         return Stages(normaliser.normalize_str(text) if normaliser else text, spans)
 
     def encodes_to_itself(self, entries: list[Entry]) -> list[bool]:
@@ -145,7 +145,11 @@ class JsonBackend(Backend):
         added = [token for token in self._added.values() if not token.special]
         if not structure.steps_are_local(self._normalisers, self._pre_tokenizers, self._decoders, added):
             return False
-        patterns = [next(iter(step["pattern"].values())) for step in self._pre_tokenizers if step["type"] == "Split"]
+        patterns = [
+            step["pattern"].get("Regex") or regex.escape(step["pattern"].get("String", ""))
+            for step in self._pre_tokenizers
+            if step["type"] == "Split"
+        ]
         if patterns and not structure.pattern_cuts_before_spaces("|".join(patterns), self._cuts):
             return False
         if any(map(structure.always_splits_at_spaces, self._pre_tokenizers)):

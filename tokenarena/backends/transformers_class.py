@@ -1,7 +1,7 @@
 """Tokenizers whose ids only a transformers class defines, and objects that users pass in. Remote code never runs."""
 
 import json
-import os
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,6 @@ def load(folder: Path, companions: Companions) -> Backend:
     cleared = dict.fromkeys(_keys_with_paths(companions.config))
     if _keys_with_paths(read_object(folder / "special_tokens_map.json")) or cleared.keys() & _READ_BEFORE_CLEARING:
         raise TokenizerError("Its config points to files outside its folder. Use a tokenizer.json of it.")
-    os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")  # It would warn that PyTorch is missing.
     from transformers import AutoTokenizer
 
     try:
@@ -50,9 +49,24 @@ def from_object(tokenizer: Any) -> Backend:
         return JsonBackend(tokenizer.to_str().encode(), Companions())
     named = {key: token for key, token in tokenizer.special_tokens_map.items() if isinstance(token, str)}
     companions = Companions(chat_template=chat_template(tokenizer.chat_template, named))
+    backend: Backend
     if hasattr(tokenizer, "backend_tokenizer"):
-        return JsonBackend(tokenizer.backend_tokenizer.to_str().encode(), companions, format="transformers")
-    return ClassBackend(tokenizer, companions)
+        backend = JsonBackend(tokenizer.backend_tokenizer.to_str().encode(), companions, format="transformers")
+    else:
+        backend = ClassBackend(tokenizer, companions)
+        backend.sign(_saved_form(tokenizer))
+    backend.sign(companions.chat_template)
+    return backend
+
+
+def _saved_form(tokenizer: Any) -> object:
+    """The merges and switches that are hidden in an object. One that cannot be saved is known only as itself."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            tokenizer.save_pretrained(folder)
+        except Exception:
+            return id(tokenizer)
+        return [(file.name, sha256(file.read_bytes())) for file in sorted(Path(folder).iterdir()) if file.is_file()]
 
 
 class ClassBackend(Backend):

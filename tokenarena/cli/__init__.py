@@ -24,7 +24,7 @@ from tokenarena.cli import (
 )
 from tokenarena.cli.common import warn
 from tokenarena.cli.output_check import with_output_check
-from tokenarena.errors import TokenArenaError, report_bug
+from tokenarena.errors import OUR_BUG, TokenArenaError, report_bug
 
 # 1 is `diff`'s alone. The last two are what a shell shows for a program ended by Ctrl-C and by a closed pipe.
 _BAD_INPUT, _OUR_BUG, _INTERRUPTED, _READER_LEFT = 2, 70, 130, 141
@@ -50,11 +50,12 @@ commands.command()(extend.extend)
 
 def main() -> None:
     streams.install()
+    config.quieten_libraries()
     try:
         status = _run(sys.argv[1:])
         sys.stdout.flush()
     except TokenArenaError as error:
-        status = _fail(str(error))
+        status = _fail(str(error), _OUR_BUG if OUR_BUG in str(error) else _BAD_INPUT)
     except typer.TyperException as error:
         status = _fail(f"{error.format_message()} See `tokenarena --help`.")
     except streams.OutputError as error:

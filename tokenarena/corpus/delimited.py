@@ -1,9 +1,10 @@
 """CSV and TSV as spreadsheets save them: any usual separator, empty rows, a title above the header."""
 
-import csv
+import importlib.util
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import Any
 
 from tokenarena.corpus.columns import Record, choose_columns, find_column, record_of
 from tokenarena.corpus.inputs import Reading
@@ -14,7 +15,17 @@ _ONE_COLUMN = "\x1f"  # as a separator, it leaves commas in the text
 _SAMPLE_LINES, _TITLE_ROWS = 200, 10
 _Row = tuple[int, list[str] | None]  # the line it starts on, and its cells unless its quotes are broken
 
-csv.field_size_limit(2**31 - 1)
+
+def _own_csv_module() -> Any:
+    """The limit on a cell's size is a setting of the whole module. So ours is raised in a copy that no host shares."""
+    spec: Any = importlib.util.find_spec("_csv")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(2**31 - 1)
+    return module
+
+
+csv = _own_csv_module()
 
 
 def read_delimited(lines: Iterator[str], reading: Reading, name: str, kind: str) -> Iterator[Record]:

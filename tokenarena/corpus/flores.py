@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from tokenarena import config, files
-from tokenarena.errors import TokenArenaError, first_line
+from tokenarena.errors import TokenArenaError
 from tokenarena.processes import Progress
 
 NAME = "flores200"
@@ -24,16 +24,20 @@ def fetch(progress: Progress | None = None) -> Path:
         return path
     import pooch
 
-    pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(progressbar=_Bar(progress), timeout=_SILENCE_SECONDS, chunk_size=1 << 16)
+    download = pooch.HTTPDownloader(progressbar=_Bar(progress), timeout=_SILENCE_SECONDS, chunk_size=1 << 16)
     with files.staged(path) as draft:
         try:
-            pooch.retrieve(URL, f"sha256:{SHA256}", draft.name, draft.parent, downloader=downloader)
-        except (OSError, ValueError) as error:
-            cause = "its checksum is wrong" if "SHA256" in first_line(error) else "the connection failed"
-            advice = "Try again later." if config.is_public() else f"Get it from {URL} and save it as {path}"
-            raise TokenArenaError(f"FLORES-200 could not be downloaded: {cause}. {advice}") from error
+            download(URL, str(draft), None)
+        except OSError as error:
+            raise _failure("the connection failed") from error
+        if pooch.file_hash(str(draft)) != SHA256:
+            raise _failure("its checksum is wrong")
     return path
+
+
+def _failure(cause: str) -> TokenArenaError:
+    advice = "Try again later." if config.is_public() else f"Get it from {URL} and save it as {archive_path()}"
+    return TokenArenaError(f"FLORES-200 could not be downloaded: {cause}. {advice}")
 
 
 class _Bar:

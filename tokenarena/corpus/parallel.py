@@ -2,7 +2,7 @@
 
 import io
 import tarfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -11,7 +11,7 @@ import regex
 
 from tokenarena import config, languages
 from tokenarena.corpus import inputs
-from tokenarena.corpus.columns import Record
+from tokenarena.corpus.alignment import Shape, lines_left_out
 from tokenarena.corpus.inputs import File, Reading
 from tokenarena.corpus.readers import Slice, SliceReader
 from tokenarena.corpus.stream import Document
@@ -43,7 +43,7 @@ class ParallelCorpus:
     split: str | None
 
     def choose(self, wanted: Sequence[str], reference: str | None) -> tuple[list[str], str]:
-        """The languages to count, which always include the reference, and the reference."""
+        """The chosen languages, or else all, and the reference."""
         available = list(self.files)
         chosen = [code for name in wanted for code in languages.find(name, available)] or available
         if reference:
@@ -54,47 +54,36 @@ class ParallelCorpus:
             raise TokenArenaError(
                 f"No language here is English. Name one with --reference: {', '.join(available[:12])}."
             )
-        return list(dict.fromkeys([against, *chosen])), against
+        return chosen, against
 
-    def documents(self, codes: list[str], reading: Reading, join: bool) -> Iterator[tuple[str, list[Document]]]:
-        """One language after another. Alignment is checked first, so that a fault does not show after a long run."""
-        shapes = {code: _shape(self._lines(code, reading)) for code in codes}
-        # Empty lines that only space out a file are ignored; where they stand for missing translations, they are kept.
-        keep_blanks = len({filled for filled, _ in shapes.values()}) > 1
-        if keep_blanks and len({total for _, total in shapes.values()}) > 1:
-            first = shapes[codes[0]][1]
-            odd = next(code for code in codes if shapes[code][1] != first)
-            raise TokenArenaError(
-                f"{self.files[codes[0]][0].name} has {first:,} lines and {self.files[odd][0].name} has "
-                f"{shapes[odd][1]:,}. The files of a parallel corpus must match line by line."
-            )
-        for code in codes:
-            splits = [
-                [line for line in lines if keep_blanks or not is_blank(line)] for lines in self._lines(code, reading)
-            ]
-            texts = [line for lines in splits for line in lines][: reading.limit]
-            if join:  # Petrov et al. cut each file at "\n", which leaves an empty last item.
-                texts = [" ".join(texts if reading.limit else (line for lines in splits for line in [*lines, ""]))]
-                config.DOCUMENT_CHARS.check(len(texts[0]), f"The joined text of {code}", "Leave out --join.")
-            yield code, [Document(text, None, replaced) for text, replaced in map(replace_surrogates, texts)]
+    def read(self, codes: list[str], reading: Reading, join: bool) -> tuple[dict[str, Iterator[Document]], list[str]]:
+        """Each language's documents, and notices. Alignment is checked now, so that no fault ends a long run."""
+        left_out, notices = [], []
+        for files in zip(*(self.files[code] for code in codes), strict=True):
+            lines, notice = lines_left_out([Shape.of(file.name, _sound_lines(file, reading)) for file in files])
+            left_out.append(lines)
+            notices += notice
+        return {code: self._documents(code, left_out, reading, join) for code in codes}, notices
 
-    def _lines(self, code: str, reading: Reading) -> list[list[str]]:
-        return [_sound_lines(SliceReader(Slice(file), reading), file) for file in self.files[code]]
+    def _documents(self, code: str, left_out: list[set[int]], reading: Reading, join: bool) -> Iterator[Document]:
+        splits = [
+            [line for at, line in enumerate(_sound_lines(file, reading)) if at not in gaps and not is_blank(line)]
+            for file, gaps in zip(self.files[code], left_out, strict=True)
+        ]
+        texts = [line for lines in splits for line in lines][: reading.limit]
+        if join and texts:  # Petrov et al. cut each file at "\n", which leaves an empty last item.
+            texts = [" ".join(texts if reading.limit else (line for lines in splits for line in [*lines, ""]))]
+            config.DOCUMENT_CHARS.check(len(texts[0]), f"The joined text of {code}", "Leave out --join.")
+        yield from (Document(text, None, replaced) for text, replaced in map(replace_surrogates, texts))
 
 
-def _sound_lines(records: Iterable[Record], file: File) -> list[str]:
+def _sound_lines(file: File, reading: Reading) -> list[str]:
     lines = []
-    for record in records:
+    for record in SliceReader(Slice(file), reading):
         if record.problem:
             raise TokenArenaError(f"{file.name} line {record.line}: {record.problem}. Mend it, or the languages shift.")
         lines.append(record.text)
-    while lines and is_blank(lines[-1]):
-        lines.pop()
     return lines
-
-
-def _shape(splits: list[list[str]]) -> tuple[int, int]:
-    return sum(not is_blank(line) for lines in splits for line in lines), sum(map(len, splits))
 
 
 def find_parallel(paths: list[str], split: str | None, aligned: bool) -> ParallelCorpus | None:
@@ -104,9 +93,8 @@ def find_parallel(paths: list[str], split: str | None, aligned: bool) -> Paralle
     files = [file for path in paths for file in _files_at(path)]
     flores = [(found, file) for file in files if (found := _FLORES.search(_posix(file)))]
     ntrex = {found["code"]: [file] for file in files if (found := _NTREX.search(_posix(file)))}
-    alone = (
-        len(paths) == 1 or aligned
-    )  # Files that are named one by one are plain corpora unless the user says otherwise.
+    # Files that are named one by one are plain corpora unless the user says otherwise.
+    alone = len(paths) == 1 or aligned
     if alone and len(flores) > 1:
         return _by_split(flores, split)
     if split:

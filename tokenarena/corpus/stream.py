@@ -1,7 +1,7 @@
-"""The documents of some slices, or of an iterable, with an account of what could not be read."""
+"""The documents of some slices, or of an iterable, and a list of what could not be read."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -17,8 +17,8 @@ _EXAMPLES = 10
 
 class Document(NamedTuple):
     text: str
-    group: str | None
-    surrogates: int
+    group: str | None = None
+    surrogates: int = 0
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ class _Example:
 
 
 @dataclass
-class Account:
-    """Malformed records. Accounts of later slices are added in order, which puts their line numbers right."""
+class LeftOut:
+    """Malformed records. Those of later slices are added in order, which puts their line numbers right."""
 
     malformed: int = 0
     examples: list[_Example] = field(default_factory=list)
     lines: Counter[File] = field(default_factory=Counter)
 
-    def add(self, later: "Account") -> None:
+    def add(self, later: "LeftOut") -> None:
         moved = [replace(example, number=example.number + self.lines[example.file]) for example in later.examples]
         self.malformed += later.malformed
         self.examples = (self.examples + moved)[:_EXAMPLES]
@@ -54,12 +54,19 @@ class Account:
 class Stream:
     """Iterate once. Blank documents are passed over, and the limits are kept."""
 
-    def __init__(self, slices: list[Slice], reading: Reading, strings: Iterable[str] = ()) -> None:
-        self.slices, self.reading, self.strings = slices, reading, strings
-        self.account = Account()
+    def __init__(
+        self, slices: list[Slice], reading: Reading, *, strings: Iterable[str] = (), passed_over: Sequence[str] = ()
+    ) -> None:
+        self.slices, self.reading, self.strings, self._passed_over = slices, reading, strings, passed_over
+        self.left_out = LeftOut()
         self.size = sum(part.size for part in slices)
         self._bytes_done, self._taken = 0, 0
         self._reader: SliceReader | None = None
+
+    @property
+    def notices(self) -> list[str]:
+        """Complete once the documents have been read."""
+        return [*self._passed_over, *self.left_out.notices()]
 
     @property
     def fraction(self) -> float | None:
@@ -93,14 +100,14 @@ class Stream:
         for part in self.slices:
             self._reader = SliceReader(part, self.reading)
             unit = "record" if self._reader.kind in ("json", "parquet") else "line"
-            before, record = self.account.lines[part.file], Record(0)
+            before, record = self.left_out.lines[part.file], Record(0)
             for record in self._reader:
                 if record.problem:
-                    self.account.malformed += 1
-                    if len(self.account.examples) < _EXAMPLES:
-                        self.account.examples.append(_Example(part.file, unit, before + record.line, record.problem))
+                    self.left_out.malformed += 1
+                    if len(self.left_out.examples) < _EXAMPLES:
+                        self.left_out.examples.append(_Example(part.file, unit, before + record.line, record.problem))
                 else:
                     yield record
-            self.account.lines[part.file] += record.line
+            self.left_out.lines[part.file] += record.line
             self._bytes_done += part.size
             self._reader = None

@@ -1,4 +1,4 @@
-"""Stream documents through two sides, and keep a bounded account of where they part."""
+"""Stream documents through two sides, and keep a bounded record of where they part."""
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from tokenarena import utils
-from tokenarena.analysis import ranking
-from tokenarena.analysis.tally import digest
-from tokenarena.diagnosis.causes import ANOTHER_TEXT, NO_IDS, SPECIAL_ONLY, Blame, Diagnosis
+from tokenarena.analysis.signature import signature
+from tokenarena.diagnosis.blaming import Diagnosis
+from tokenarena.diagnosis.causes import ANOTHER_TEXT, NO_IDS, SPECIAL_ONLY, Blame
 from tokenarena.diagnosis.differences import Cause, Diff, Difference, describe
 from tokenarena.diagnosis.shrinking import shortest
 from tokenarena.diagnosis.sides import Encoded, Side, basis_for
-from tokenarena.errors import TokenArenaError, contained
+from tokenarena.digest import Digest
+from tokenarena.errors import TokenArenaError
 from tokenarena.tokenizer_manager import Tokenizer
 
 _BATCH_CHARS = 200_000
@@ -29,6 +30,7 @@ class _Group:
     first_document: int
     documents: int = 0
     characters: Counter[str] = field(default_factory=Counter)
+    stages: set[str] = field(default_factory=set)
     example: str = ""
 
 
@@ -43,8 +45,7 @@ class Comparison:
             self._left = self._right = Side(tokenizer, "ids", truncate=False, special_tokens=special_tokens)
             self._stamps, self._right_name = [tokenizer.stamp], other
         else:
-            with contained("The vocabularies cannot be compared"):
-                basis = basis_for(tokenizer.backend, other.backend)
+            basis = basis_for(tokenizer.backend, other.backend)
             # Loading turns truncation off. Where the two files disagree on it, that is the very fault to find.
             truncate = tokenizer.backend.info.truncation != other.backend.info.truncation
             self._left = Side(tokenizer, basis, truncate=truncate, special_tokens=special_tokens)
@@ -53,16 +54,18 @@ class Comparison:
         self._diagnosis = Diagnosis(self._left, self._right)
         self._groups: dict[str, _Group] = {}
         self._differences: list[Difference] = []
-        self._documents = self._differing = self._missing = self._digest = 0
+        self._documents = self._differing = self._missing = self._first = 0
+        self._text_digest, self._ids_digest = Digest(), Digest()
         self._mostly_differing = False
 
     def read(
-        self, texts: Iterable[str], ids: Iterator[list[int]] | None, first: int, report: Callable[[int], None]
+        self, texts: Iterable[str], ids: Iterator[list[int]] | None, first: int, tell: Callable[[int], None]
     ) -> None:
         """Compare the documents, which are numbered from `first`."""
+        self._first = first
         for batch, differing in self._encoded(self._paired(texts, ids)):
             self._add(batch, differing, first + self._documents)
-            report(self._documents)
+            tell(self._documents)
         if not self._documents and not self._missing:
             raise TokenArenaError(
                 f"The corpus has no document {first}. Documents are counted from 0, without the blank ones."
@@ -73,6 +76,8 @@ class Comparison:
     def _paired(self, texts: Iterable[str], ids: Iterator[list[int]] | None) -> Iterator[_Batch]:
         for batch in utils.batches(texts, _BATCH_CHARS):
             given = None if ids is None else [Encoded(row, row) for _, row in zip(batch, ids, strict=False)]
+            self._text_digest += Digest.of(batch)
+            self._ids_digest += Digest.of(str(row.ids) for row in given or [])
             covered = len(batch if given is None else given)
             self._missing += len(batch) - covered
             if covered:
@@ -94,9 +99,8 @@ class Comparison:
     def _add(self, texts: list[str], differing: _Differing, first: int) -> None:
         self._documents += len(texts)
         self._differing += len(differing)
-        self._digest = (self._digest + digest(texts)) % 2**64
         for at, left, right in differing:
-            blames = self._diagnosis.causes(texts[at], left, right)
+            blames = self._diagnosis.blames(texts[at], left, right)
             for blame in blames:
                 self._count(blame, first + at, texts[at])
             if len(self._differences) < self._listed:
@@ -128,6 +132,8 @@ class Comparison:
         name = blame.cause if blame.cause in self._groups or len(self._groups) < _MOST_CAUSES else "other causes"
         group = self._groups.get(name) or self._groups.setdefault(name, _Group(number))
         group.documents += 1
+        if blame.stage:
+            group.stages.add(blame.stage)
         if blame.character:
             group.characters[blame.character] += 1
         if blame.place:
@@ -139,7 +145,7 @@ class Comparison:
         found = {
             at
             for at, left, right in self._differing_among(texts, None)
-            if any(blame.cause == cause for blame in self._diagnosis.causes(texts[at], left, right))
+            if any(blame.cause == cause for blame in self._diagnosis.blames(texts[at], left, right))
         }
         return [at in found for at in range(len(texts))]
 
@@ -153,13 +159,15 @@ class Comparison:
                 [utils.character_name(char) for char, _ in group.characters.most_common(_MOST_CHARACTERS)],
                 group.first_document,
                 shortest(group.example, partial(self._shows, name)) if rank < reproduced else None,
+                " and ".join(sorted(group.stages)) or None,
             )
             for rank, (name, group) in enumerate(groups)
         ]
         special_tokens = "added" if self._special_tokens else "none"
-        settings = {"special_tokens": special_tokens, "compared": self._left.basis, "corpus": f"{self._digest:016x}"}
+        settings = {"special_tokens": special_tokens, "compared": self._left.basis, "document": self._first or None}
+        settings |= {"corpus": str(self._text_digest), "ids": None if reproduced else str(self._ids_digest)}
         return Diff(
-            signature=ranking.signature(self._stamps, words=None, **settings),
+            signature=signature(self._stamps, words=None, **settings),
             left=self._left.name,
             right=self._right_name,
             compared=self._left.basis,
@@ -186,9 +194,11 @@ class Comparison:
             for side in (left, right):
                 if baked_in := " and ".join(side.backend.info.baked_in):
                     yield f"The file of {side.name} sets {baked_in}. Truncation is applied here; nothing else is."
-        if not self._special_tokens and SPECIAL_ONLY in self._groups:
+        if not self._special_tokens and SPECIAL_ONLY.cause in self._groups:
             yield "The ids carry special tokens. To compare them too, add special tokens (--special-tokens)."
         if not self._special_tokens and left.basis == "ids" and left.frame != right.frame:
             yield "The two add different special tokens. To compare those too, add special tokens (--special-tokens)."
-        if self._groups.keys() & {NO_IDS, ANOTHER_TEXT}:
+        if self._groups.keys() & {NO_IDS.cause, ANOTHER_TEXT.cause}:
             yield "The ids may be out of step, or from another vocabulary. Blank lines must have no row of ids."
+        elif left is right and not all(group.stages for group in self._groups.values()):
+            yield "Ids alone do not show the stage of every cause. To find it, compare with the other tokenizer's file."

@@ -56,6 +56,7 @@ class Cause:
     characters: list[str]  # those blamed most often
     first_document: int
     reproducer: str | None
+    stage: str | None  # of the tokenizer, where that could be told
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,12 @@ from itertools import islice
 from typing import Any, Literal
 
 from tokenarena import utils
-from tokenarena.analysis import ranking
 from tokenarena.analysis.results import Presentable
+from tokenarena.analysis.signature import signature
 from tokenarena.backends.base import Backend, Entry, Info
+from tokenarena.backends.spelling import continues_a_word, ends_a_word, spelling
 from tokenarena.diagnosis import vocabulary
-from tokenarena.diagnosis.spelling import continues_a_word, ends_a_word, spelling
+from tokenarena.errors import naming
 from tokenarena.tokenizer_manager import Tokenizer
 
 Severity = Literal["error", "warning", "harmless"]
@@ -66,15 +67,17 @@ class Audit(Presentable):
 
 def audit(tokenizer: Tokenizer, other: Tokenizer | None) -> Audit:
     backend, info = tokenizer.backend, tokenizer.backend.info
-    everything = backend.vocabulary()
-    entries = vocabulary.plain_entries(everything)
-    texts = [vocabulary.text_of(entry.data) for entry in entries]
+    with naming(tokenizer.name):
+        everything = backend.vocabulary()
+        entries = vocabulary.plain_entries(everything)
+        texts = [vocabulary.text_of(entry.data) for entry in entries]
+        whole = [entry for entry, text in zip(entries, texts, strict=True) if text is not None]
+        unreachable, of_pipeline = _not_self_encoding(backend, whole), list(_pipeline_findings(backend))
     partial = [entry for entry, text in zip(entries, texts, strict=True) if text is None]
-    whole = [entry for entry, text in zip(entries, texts, strict=True) if text is not None]
-    duplicates, twins = _collisions(entries, info)
-    unreachable, missing = _not_self_encoding(backend, whole), _missing_bytes(entries, info)
+    duplicates, twins = _collisions(everything, info)
+    missing = _missing_bytes(entries, info)
     listed = _entry_findings(duplicates, missing, unreachable, _gaps(everything, entries, info), twins, partial)
-    findings = [*(finding for finding in listed if finding.items), *_pipeline_findings(backend)]
+    findings = [*(finding for finding in listed if finding.items), *of_pipeline]
     scripts = Counter(map(vocabulary.script_of, entries, texts))
     counts = {
         "entries": len(entries),
@@ -86,9 +89,11 @@ def audit(tokenizer: Tokenizer, other: Tokenizer | None) -> Audit:
         "mixed_scripts": scripts.pop(vocabulary.MIXED, 0),
         "no_letters": scripts.pop(vocabulary.NO_LETTERS, 0),
         "ascii_byte_pieces": scripts.pop(vocabulary.BYTE_PIECES, 0),
+        "added_or_special": len(everything) - len(entries),
+        "vocab_size": info.vocab_size,
     }
     return Audit(
-        ranking.signature([one.stamp for one in (tokenizer, other) if one], words=None, special_tokens=None),
+        signature([one.stamp for one in (tokenizer, other) if one], words=None, special_tokens=None),
         tokenizer.name,
         counts,
         sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity)),
@@ -103,7 +108,8 @@ def _collisions(entries: list[Entry], info: Info) -> tuple[list[Item], list[Item
     first: dict[bytes, Entry] = {}
     duplicates = []
     for entry in entries:
-        if entry.kind == "ordinary" and (earlier := first.setdefault(spelling(entry, info), entry)) is not entry:
+        is_text = entry.kind in ("ordinary", "added")
+        if is_text and (earlier := first.setdefault(spelling(entry, info), entry)) is not entry:
             duplicates.append(Item.of(entry, earlier))
     if info.shadowed:
         by_piece = {entry.piece: entry for entry in entries}

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
-from tokenarena.analysis import ranking
-from tokenarena.analysis.results import Presentable, Token
-from tokenarena.diagnosis.spelling import entries_by_id
+from tokenarena.analysis.results import Presentable, Token, tokens_of
+from tokenarena.analysis.signature import signature
 from tokenarena.diagnosis.treatment import Fate, InContext, find_treatments
-from tokenarena.errors import TokenizerError, contained
+from tokenarena.digest import Digest
+from tokenarena.errors import TokenizerError, explanation
 from tokenarena.tokenizer_manager import Failure, Tokenizer
 
 # Model-written. The middle part is the one whose fate is reported.
@@ -86,23 +87,27 @@ def probe(chosen: Sequence[Tokenizer | Failure], extra: Sequence[str]) -> Probin
     columns = {}
     for tokenizer in working:
         try:
-            with contained("It failed on a probe"):
-                columns[tokenizer.name] = _answers(tokenizer, list(named.values()))
-        except TokenizerError as error:
-            errors.append(f"{tokenizer.name}: {error}")
+            columns[tokenizer.name] = _answers(tokenizer, list(named.values()))
+        except Exception as error:
+            errors.append(f"{tokenizer.name}: {explanation(error)}")
     if not columns:
         raise TokenizerError(" | ".join(errors))
     probes = [
         Probe(name, "".join(sample), {tokenizer: answers[row] for tokenizer, answers in columns.items()})
         for row, (name, sample) in enumerate(named.items())
     ]
-    return Probing(ranking.signature((one.stamp for one in working), words=None), list(columns), probes, errors)
+    return Probing(
+        signature((one.stamp for one in working), words=None, corpus=Digest.of(extra) if extra else None),
+        list(columns),
+        probes,
+        errors,
+    )
 
 
 def _answers(tokenizer: Tokenizer, samples: list[InContext]) -> list[Answer]:
     encoded = tokenizer.backend.encode_ids(["".join(sample) for sample in samples])
-    entries, treatments = entries_by_id(tokenizer.backend, encoded), find_treatments(tokenizer.backend, samples)
-    return [
-        Answer([Token.of(entries[token_id], token_id) for token_id in ids], *treatments[sample])
-        for sample, ids in zip(samples, encoded, strict=True)
-    ]
+    entries, treatments = (
+        tokenizer.backend.entries_by_id(chain.from_iterable(encoded)),
+        find_treatments(tokenizer.backend, samples),
+    )
+    return [Answer(tokens_of(entries, ids), *treatments[sample]) for sample, ids in zip(samples, encoded, strict=True)]

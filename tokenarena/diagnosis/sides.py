@@ -1,20 +1,22 @@
 """The two sides of a diff, and what is compared between them."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tokenarena.backends.base import Backend, Entry, surrounding
+from tokenarena.backends.base import Backend, Entry, Stages, surrounding
+from tokenarena.backends.spelling import spelling
 from tokenarena.diagnosis.alignment import Gap
-from tokenarena.errors import contained
+from tokenarena.errors import naming
 from tokenarena.tokenizer_manager import Tokenizer
 
 Basis = Literal["ids", "boundaries", "pieces"]
 _EVERYTHING = slice(None)
-_SAMPLED_IDS = range(0, 5_000, 50)
+_SAMPLED_IDS = 100
 
 
 @dataclass(slots=True)
@@ -31,6 +33,14 @@ class Encoded:
             self.ids[part], self.keys[part], self.starts and self.starts[part], self.ends and self.ends[part]
         )
 
+    def after(self, position: int) -> "Encoded":
+        """Without the tokens that end at or before a position in the text."""
+        return self[bisect_right(self.ends, position) :] if position and self.ends else self
+
+    def crosses(self, cuts: set[int]) -> bool:
+        spans = zip(self.starts or [], self.ends or [], strict=True)
+        return any(start < cut < end for start, end in spans for cut in cuts)
+
     def place(self, start: int, end: int, length: int) -> tuple[int, int] | None:
         """The text between the tokens on either side of a stretch, and so with whatever was dropped there."""
         if self.starts is None or self.ends is None:
@@ -42,13 +52,27 @@ class Encoded:
         return min(first, last), max(first, last)
 
 
+class Spelled(NamedTuple):
+    """What some tokens stand for. Stray bytes are surrogates."""
+
+    tokens: list[bytes]
+    spaced: str
+    text: str  # without spaces
+    kinds: set[str]
+
+
 def basis_for(left: Backend, right: Backend) -> Basis:
-    # Hashing reads a whole vocabulary, and a few entries tell most pairs apart.
-    pairs = zip(left.entries(_SAMPLED_IDS), right.entries(_SAMPLED_IDS), strict=True)
-    alike = all(one.data == two.data for one, two in pairs if one and two and one.kind == two.kind == "ordinary")
-    if left is right or (alike and left.vocabulary_hash() == right.vocabulary_hash()):
+    """With the same tokens in both vocabularies, ids are compared: in whatever order they list them."""
+    if left is right or _have_the_same_tokens(*sorted((left, right), key=lambda backend: backend.info.vocab_size)):
         return "ids"
     return "pieces" if left.info.no_spans or right.info.no_spans else "boundaries"
+
+
+def _have_the_same_tokens(smaller: Backend, larger: Backend) -> bool:
+    # Hashing reads both vocabularies whole, and a few entries of the larger tell most pairs apart.
+    sample = larger.entries(range(0, larger.info.vocab_size, larger.info.vocab_size // _SAMPLED_IDS + 1))
+    spellings = [spelling(entry, larger.info) for entry in sample if entry and entry.kind == "ordinary"]
+    return all(smaller.has_tokens(spellings)) and smaller.vocabulary_hash(False) == larger.vocabulary_hash(False)
 
 
 def place_of(gap: Gap, left: Encoded, right: Encoded, length: int) -> tuple[int, int] | None:
@@ -62,8 +86,8 @@ class Side:
         self.name, self.backend, self.basis = tokenizer.name, tokenizer.backend, basis
         info = self.backend.info
         self.special_ids = set(info.special_tokens.values()) - {info.unknown_id}
-        self.entries: dict[int, Entry | None] = {}  # of the ids met so far that are in the vocabulary
-        with contained(f"{self.name} failed on a text"):
+        self.entries: dict[int, Entry] = {}  # of the ids met so far that are in the vocabulary
+        with naming(self.name):
             self.frame = self._find_frame()
         self._before, self._after = self.frame if special_tokens else ([], [])
         self._kept = _EVERYTHING
@@ -80,7 +104,7 @@ class Side:
 
     def encode(self, texts: list[str], *, spans: bool = False) -> list[Encoded]:
         """The tokens of the texts themselves: not truncated, and without special tokens."""
-        with contained(f"{self.name} failed on a document"):
+        with naming(self.name):
             if self.backend.info.no_spans or not (spans or self.basis == "boundaries"):
                 return [Encoded(ids, self._keys(ids)) for ids in self.backend.encode_ids(texts)]
             encoding = self.backend.encode(texts)
@@ -95,6 +119,29 @@ class Side:
         keys = (previous[:-1] << 30 | encoding.ends).tolist()
         return [Encoded(ids[part], keys[part], starts[part], ends[part]) for part in parts]
 
+    def stages(self, text: str) -> Stages:
+        with naming(self.name):
+            return self.backend.stages(text)
+
+    def normalised(self, char: str) -> str:
+        """What the normaliser makes of a character amid others that it leaves alone."""
+        framed = self.stages(f"0{char}0").normalised
+        return char if framed is None else framed.replace("▁", " ").strip(" ")[1:-1]
+
+    def spelled(self, ids: list[int]) -> Spelled:
+        self.learn([ids])
+        entries = [self.entries.get(token_id) for token_id in ids]
+        tokens = [spelling(entry, self.backend.info) for entry in entries if entry]
+        spaced = b"".join(tokens).decode("utf-8", "surrogateescape")
+        return Spelled(
+            tokens, spaced, spaced.replace(" ", ""), {entry.kind if entry else "outside" for entry in entries}
+        )
+
+    def lacks(self, tokens: list[bytes]) -> bool:
+        """Whether its vocabulary is without one of these, so that it could not have given them."""
+        with naming(self.name):
+            return not all(self.backend.has_tokens([token for token in tokens if token]))
+
     def _keys(self, ids: list[int]) -> list[int]:
         if self.basis == "ids":
             return ids
@@ -104,7 +151,7 @@ class Side:
     def learn(self, sequences: Iterable[list[int]]) -> None:
         """Fetch the entries of many ids in one call."""
         if new := list(set[int]().union(*sequences).difference(self.entries)):
-            self.entries |= {entry.id: entry for entry in self.backend.entries(new) if entry}
+            self.entries |= self.backend.entries_by_id(new)
 
     def truncates(self, tokens: Encoded) -> bool:
         return self._kept is not _EVERYTHING and len(tokens.ids[self._kept]) < len(tokens.ids)

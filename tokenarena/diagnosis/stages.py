@@ -5,9 +5,10 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from tokenarena.analysis import ranking
 from tokenarena.analysis.results import Presentable, Token, tokens_of
+from tokenarena.analysis.signature import signature
 from tokenarena.diagnosis.characters import Unusual, unusual_characters
+from tokenarena.digest import Digest
 from tokenarena.tokenizer_manager import Tokenizer
 
 _MOST_CHARS = 5_000
@@ -59,9 +60,10 @@ def explain(whole: str, tokenizer: Tokenizer, notices: list[str]) -> Explanation
         notices = [*notices, f"The stages cover the first {_MOST_CHARS:,} characters; the unusual characters, all."]
     normalised, spans = backend.stages(text)
     encoding = backend.encode([text])
-    ids = encoding.ids.tolist()
+    ids, model_input = encoding.ids.tolist(), backend.model_input(text)
+    entries = backend.entries_by_id([*ids, *model_input])
     return Explanation(
-        signature=ranking.signature([tokenizer.stamp], words=None),
+        signature=signature([tokenizer.stamp], words=None, corpus=Digest.of([whole])),
         tokenizer=tokenizer.name,
         format=backend.info.format,
         pipeline=backend.info.pipeline,
@@ -69,8 +71,8 @@ def explain(whole: str, tokenizer: Tokenizer, notices: list[str]) -> Explanation
         normalised=normalised,
         changes=[] if normalised is None else _changes(text, normalised),
         pre_tokens=None if spans is None else [PreToken(text[start:end], start, end) for start, end in spans],
-        tokens=tokens_of(backend, ids, encoding.spans()),
-        model_input=tokens_of(backend, backend.model_input(text)),
+        tokens=tokens_of(entries, ids, encoding.spans()),
+        model_input=tokens_of(entries, model_input),
         decoded=backend.decode([ids])[0],
         characters=unusual_characters(whole, backend),
         notices=notices,

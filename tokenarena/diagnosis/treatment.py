@@ -4,13 +4,13 @@ That needs no spans and no view of the normaliser, so it works alike for every b
 """
 
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
 from tokenarena.backends.base import Backend
-from tokenarena.diagnosis.spelling import entries_by_id, spelling
+from tokenarena.backends.spelling import spelling
 from tokenarena.utils import is_blank, without_whitespace
 
 Fate = Literal["kept", "split into bytes", "rewritten", "unknown", "dropped"]
@@ -75,8 +75,8 @@ def _treatment(focus: str, present: _Output, absent: _Output, before: _Output) -
 
 def _outputs(backend: Backend, texts: list[str]) -> dict[str, _Output]:
     encoded = backend.encode_ids(texts)
-    entries = entries_by_id(backend, encoded)
-    known = {i: spelling(entry, backend.info) for i, entry in entries.items() if entry and entry.kind != "unknown"}
+    entries = backend.entries_by_id(chain.from_iterable(encoded))
+    known = {i: spelling(entry, backend.info) for i, entry in entries.items() if entry.kind != "unknown"}
     outputs = {}
     for text, ids in zip(texts, encoded, strict=True):
         spellings = [known[token_id] for token_id in ids if token_id in known]

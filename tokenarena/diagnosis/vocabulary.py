@@ -9,11 +9,11 @@ from typing import Any, Literal
 import regex
 
 from tokenarena import utils
-from tokenarena.analysis import ranking
 from tokenarena.analysis.results import Presentable, Token
+from tokenarena.analysis.signature import signature
 from tokenarena.backends.base import Entry
-from tokenarena.diagnosis.spelling import spelling
-from tokenarena.errors import TokenArenaError
+from tokenarena.backends.spelling import spelling
+from tokenarena.errors import TokenArenaError, naming
 from tokenarena.tokenizer_manager import Tokenizer
 
 SearchBy = Literal["text", "id", "script", "regex"]
@@ -88,7 +88,9 @@ def plain_entries(vocabulary: list[Entry]) -> list[Entry]:
 
 def overlap(tokenizer: Tokenizer, entries: list[Entry], other: Tokenizer) -> Overlap:
     here = {spelling(entry, tokenizer.backend.info): entry.id for entry in entries}
-    there = {spelling(entry, other.backend.info): entry.id for entry in plain_entries(other.backend.vocabulary())}
+    with naming(other.name):
+        theirs = plain_entries(other.backend.vocabulary())
+    there = {spelling(entry, other.backend.info): entry.id for entry in theirs}
     shared = here.keys() & there.keys()
     same_id = sum(here[data] == there[data] for data in shared)
     return Overlap(other.name, len(shared), same_id, len(here) - len(shared), len(there) - len(shared))
@@ -107,8 +109,8 @@ def search(tokenizer: Tokenizer, query: str, by: str, page: int) -> Matches:
     page = min(page, pages)
     shown = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
     matches = [Match(Token.of(entry, entry.id), text, script_of(entry, text)) for entry, text in shown]
-    signature = ranking.signature([tokenizer.stamp], words=None, special_tokens=None)
-    return Matches(signature, tokenizer.name, query, by, len(found), page, pages, matches)
+    signed = signature([tokenizer.stamp], words=None, special_tokens=None)
+    return Matches(signed, tokenizer.name, query, by, len(found), page, pages, matches)
 
 
 def _test_for(query: str, by: str, every: list[tuple[Entry, str | None]]) -> Callable[[Entry, str | None], bool]:

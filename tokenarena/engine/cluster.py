@@ -7,7 +7,7 @@ from typing import Any
 
 from tokenarena import config, tokenizer_manager
 from tokenarena.corpus.inputs import STANDARD_INPUT
-from tokenarena.corpus.stream import Document, Stream
+from tokenarena.corpus.stream import Document, LeftOut, Stream
 from tokenarena.engine import local, shards
 from tokenarena.engine.shards import CorpusCounts
 from tokenarena.errors import TokenArenaError, first_line
@@ -34,7 +34,7 @@ def connect(address: str) -> Iterator[Any]:
 
 
 def count(
-    client: Any, documents: Iterable[Document], tokenizers: list[Tokenizer], report: local.Report
+    client: Any, documents: Iterable[Document], tokenizers: list[Tokenizer], tell: local.OnProgress
 ) -> CorpusCounts:
     """Shards are merged in order, so the result is that of a local run. Dask runs a dead worker's shards again."""
     stream = documents if isinstance(documents, Stream) else None
@@ -50,9 +50,12 @@ def count(
 
     def merge_oldest() -> None:
         nonlocal merged
-        counts.add(_result(client, pending.popleft()))
+        counted, left_out = _result(client, pending.popleft())
+        counts.add(counted)
+        if stream:
+            stream.left_out.add(left_out)
         merged += 1
-        report(merged / len(work) if isinstance(work, list) else stream and stream.fraction)  # type: ignore[arg-type]
+        tell(merged / len(work) if isinstance(work, list) else stream and stream.fraction)  # type: ignore[arg-type]
 
     for shard in work:
         pending.append(client.submit(_count_on_worker, _Sealed(shard), specifications, config.VERSION, pure=False))
@@ -60,8 +63,6 @@ def count(
             merge_oldest()
     while pending:
         merge_oldest()
-    if stream:
-        counts.account.add(stream.account)
     return counts
 
 
@@ -85,7 +86,7 @@ def _specification(tokenizer: Tokenizer) -> tuple[Reference, str]:
     return Reference(name), tokenizer.backend.info.content_hash
 
 
-def _result(client: Any, future: Any) -> CorpusCounts:
+def _result(client: Any, future: Any) -> tuple[CorpusCounts, LeftOut]:
     from distributed import KilledWorker
 
     while True:
@@ -102,11 +103,14 @@ def _result(client: Any, future: Any) -> CorpusCounts:
             ) from error
 
 
-def _count_on_worker(shard: _Sealed, specifications: list[tuple[Reference, str]], version: str) -> CorpusCounts:
+def _count_on_worker(
+    shard: _Sealed, specifications: list[tuple[Reference, str]], version: str
+) -> tuple[CorpusCounts, LeftOut]:
     if version != config.VERSION:
         raise TokenArenaError(f"tokenarena is {config.VERSION} there and {version} here. Install the same release.")
     backends = [tokenizer_manager.load(reference).backend for reference, _ in specifications]
     for backend, (reference, content_hash) in zip(backends, specifications, strict=True):
         if backend.info.content_hash != content_hash:
             raise TokenArenaError(f"{reference.name} differs from the client's. Name a revision, or share the file.")
-    return local.count(shard.documents, backends)
+    counts = local.count(shard.documents, backends)
+    return counts, shard.documents.left_out if isinstance(shard.documents, Stream) else LeftOut()

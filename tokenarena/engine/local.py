@@ -7,19 +7,17 @@ from tokenarena.backends.base import Backend
 from tokenarena.corpus.stream import Document, Stream
 from tokenarena.engine.shards import CorpusCounts, batches, count_batch
 
-Report = Callable[[float | None], None]  # told the share of the corpus that is done, if that is known
+OnProgress = Callable[[float | None], None]  # told the share of the corpus that is done, if that is known
 
 
-def count(documents: Iterable[Document], backends: list[Backend], report: Report | None = None) -> CorpusCounts:
+def count(documents: Iterable[Document], backends: list[Backend], tell: OnProgress | None = None) -> CorpusCounts:
     counts, before = CorpusCounts(), 0.0
     for batch in batches(documents):
         after = documents.fraction if isinstance(documents, Stream) else 1.0
-        counts.add(count_batch(batch, backends, report and partial(_report_between, report, before, after)))
+        counts.add(count_batch(batch, backends, tell and partial(_tell_between, tell, before, after)))
         before = after or 0.0
-    if isinstance(documents, Stream):
-        counts.account = documents.account
     return counts
 
 
-def _report_between(report: Report, before: float, after: float | None, share: float) -> None:
-    report(None if after is None else before + share * (after - before))
+def _tell_between(tell: OnProgress, before: float, after: float | None, share: float) -> None:
+    tell(None if after is None else before + share * (after - before))

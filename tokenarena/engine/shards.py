@@ -11,9 +11,9 @@ from tokenarena.analysis.tally import Tally
 from tokenarena.backends.base import Backend
 from tokenarena.corpus.inputs import File, Reading
 from tokenarena.corpus.readers import Slice, slices_of
-from tokenarena.corpus.stream import Account, Document
+from tokenarena.corpus.stream import Document
+from tokenarena.digest import Digest
 from tokenarena.engine import shortcut
-from tokenarena.errors import TokenArenaError
 
 # A larger batch repeats fewer distinct words, and takes more memory.
 BATCH_CHARS = 16_000_000
@@ -22,30 +22,37 @@ _DOCUMENT_OVERHEAD = 40
 _THREADS = 3
 _SMALLEST_FOR_SHORTCUT = 30_000
 
-Outcome = Tally | TokenArenaError
 Advance = Callable[[float], None]  # told the share of the current batch that is done
 
 
 @dataclass
-class CorpusCounts:
-    """For each group of documents, one outcome per tokenizer."""
+class GroupCounts:
+    digest: Digest
+    tallies: list[Tally | str]  # for each tokenizer; a string says why it failed
 
-    groups: dict[str | None, list[Outcome]] = field(default_factory=dict)
-    account: Account = field(default_factory=Account)
+    def add(self, later: "GroupCounts") -> None:
+        self.digest += later.digest
+        self.tallies = list(map(_merged, self.tallies, later.tallies))
+
+
+@dataclass
+class CorpusCounts:
+    """By the value of the grouping column, or None without one."""
+
+    groups: dict[str | None, GroupCounts] = field(default_factory=dict)
 
     def add(self, later: "CorpusCounts") -> None:
-        self.account.add(later.account)
-        for group, outcomes in later.groups.items():
-            earlier = self.groups.get(group)
-            self.groups[group] = outcomes if earlier is None else list(map(_merged, earlier, outcomes))
+        for value, group in later.groups.items():
+            if self.groups.setdefault(value, group) is not group:
+                self.groups[value].add(group)
         _check_groups(len(self.groups))
-        for outcomes_of_one in zip(*self.groups.values(), strict=True):
-            _bound_word_tables([outcome for outcome in outcomes_of_one if isinstance(outcome, Tally)])
+        for of_one_tokenizer in zip(*(group.tallies for group in self.groups.values()), strict=True):
+            _bound_word_tables([tally for tally in of_one_tokenizer if isinstance(tally, Tally)])
 
 
-def _merged(earlier: Outcome, later: Outcome) -> Outcome:
-    if not isinstance(earlier, Tally) or not isinstance(later, Tally):
-        return later if isinstance(earlier, Tally) else earlier
+def _merged(earlier: Tally | str, later: Tally | str) -> Tally | str:
+    if isinstance(earlier, str) or isinstance(later, str):
+        return earlier if isinstance(earlier, str) else later
     earlier.add(later)
     return earlier
 
@@ -97,20 +104,21 @@ def count_batch(batch: list[Document], backends: list[Backend], advance: Advance
         if advance and total:
             advance(done / total)
 
-    groups = {group: count_documents(documents, backends, count_work) for group, documents in texts.items()}
-    for group, outcomes in groups.items():
-        for outcome in outcomes:
-            if isinstance(outcome, Tally):
-                outcome.sums["surrogates_replaced"] = surrogates[group]
-    return CorpusCounts(groups)
+    counts = CorpusCounts()
+    for value, documents in texts.items():
+        counts.groups[value] = GroupCounts(Digest.of(documents), count_documents(documents, backends, count_work))
+        for tally in counts.groups[value].tallies:
+            if isinstance(tally, Tally):
+                tally.sums["surrogates_replaced"] = surrogates[value]
+    return counts
 
 
-def count_documents(documents: list[str], backends: list[Backend], worked: Callable[[int], None]) -> list[Outcome]:
+def count_documents(documents: list[str], backends: list[Backend], worked: Callable[[int], None]) -> list[Tally | str]:
     """By distinct words where a back end allows it, otherwise by whole documents."""
     size = sum(map(len, documents))
     by_words = shortcut.allowed(backends, documents) if size >= _SMALLEST_FOR_SHORTCUT else [False] * len(backends)
-    outcomes: dict[int, Outcome] = {}
-    for way, make_split in ((True, shortcut.split_into_words), (False, Segmentation.whole)):
+    tallies: dict[int, Tally | str] = {}
+    for way, segment in ((True, shortcut.split_into_words), (False, Segmentation.whole)):
         places = [place for place, allowed in enumerate(by_words) if allowed == way]
         if places:
             amount = size * len(places)
@@ -118,8 +126,8 @@ def count_documents(documents: list[str], backends: list[Backend], worked: Calla
             def advance(share: float, amount: int = amount) -> None:
                 worked(int(share * amount))
 
-            measured = measure(make_split(documents), [backends[i] for i in places], threads=_THREADS, advance=advance)
-            outcomes |= {
+            measured = measure(segment(documents), [backends[i] for i in places], threads=_THREADS, advance=advance)
+            tallies |= {
                 i: one.tally if isinstance(one, Measured) else one for i, one in zip(places, measured, strict=True)
             }
-    return [outcomes[place] for place in range(len(backends))]
+    return [tallies[place] for place in range(len(backends))]

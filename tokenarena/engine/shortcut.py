@@ -10,7 +10,7 @@ from tokenarena.analysis.decoding import anchor_survives
 from tokenarena.analysis.measure import Measured, measure
 from tokenarena.analysis.passage import Segmentation
 from tokenarena.backends.base import Backend
-from tokenarena.errors import TokenArenaError, contained
+from tokenarena.errors import TokenizerError
 
 # Marks the first segment of a document. Surrogates have been replaced by now, so no text holds one.
 _OPENING = "\ud800"
@@ -58,14 +58,13 @@ def allowed(backends: list[Backend], documents: list[str]) -> list[bool]:
 def _has_the_structure(backend: Backend) -> bool:
     if backend not in _structure_allows:
         try:
-            with contained("It failed"):
-                _structure_allows[backend] = backend.keeps_words_apart() and anchor_survives(backend)
-        except TokenArenaError:
+            _structure_allows[backend] = backend.keeps_words_apart() and anchor_survives(backend)
+        except TokenizerError:
             return False
     return _structure_allows[backend]
 
 
-def _agree(one: Measured | TokenArenaError, other: Measured | TokenArenaError) -> bool:
+def _agree(one: Measured | str, other: Measured | str) -> bool:
     if not (isinstance(one, Measured) and isinstance(other, Measured)):
         return False
     first, second = one.tally, other.tally

@@ -23,43 +23,39 @@ _RENDERERS: dict[str, Callable[[Presentable], str]] = {
 SUFFIXES = {"table": ".txt", "csv": ".csv", "json": ".json", "markdown": ".md", "latex": ".tex", "html": ".html"}
 # Programs that open these endings would call a text file damaged.
 _UNWRITABLE = (
-    *(
-        ".xlsx",
-        ".xlsm",
-        ".xlsb",
-        ".xls",
-        ".ods",
-        ".numbers",
-        ".docx",
-        ".doc",
-        ".odt",
-        ".rtf",
-        ".pages",
-        ".pptx",
-        ".ppt",
-    ),
-    *(".odp", ".pdf", ".epub", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".tif", ".tiff", ".bmp", ".svg", ".eps"),
-    *(".parquet", ".feather", ".arrow", ".pkl", ".pickle", ".npy", ".npz", ".h5", ".sqlite", ".db"),
-    *(".zip", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".tar"),
+    ".xlsx .xlsm .xlsb .xls .ods .numbers .docx .doc .odt .rtf .pages .pptx .ppt .odp .pdf .epub .png .jpg .jpeg .gif "
+    ".webp .tif .tiff .bmp .svg .eps .parquet .feather .arrow .pkl .pickle .npy .npz .h5 .sqlite .db .zip .gz .tgz "
+    ".bz2 .xz .zst .7z .tar"
 )
 
 
 def render(result: Presentable, format: str = "table") -> str:
-    """Any result as `table`, `csv`, `json`, `markdown`, `latex` or `html`."""
+    """A result as text.
+
+    Args:
+        result: What any verb returns.
+        format: "table", "csv", "json", "markdown", "latex" or "html".
+    """
     if format not in _RENDERERS:
         raise TokenArenaError(f"There is no format {format!r}. Choose from {', '.join(_RENDERERS)}.")
     return _RENDERERS[format](result)
 
 
 def save(result: Presentable, path: str | Path, format: str | None = None) -> None:
-    """Write a result atomically. Without a format, the file's ending decides, and an unknown ending means a table."""
+    """Write a result atomically.
+
+    Args:
+        result: What any verb returns.
+        path: The file to write or replace.
+        format: As for `render`. Without it the file's ending decides, and an unknown ending means a table.
+    """
     target, by_suffix = Path(path), {suffix: name for name, suffix in SUFFIXES.items()}
     check_destination(target)
     files.write_text(target, render(result, format or by_suffix.get(target.suffix.lower(), "table")))
 
 
 def check_destination(path: Path) -> None:
-    if path.suffix.lower() in _UNWRITABLE:
+    if path.suffix.lower() in _UNWRITABLE.split():
         raise TokenArenaError(
             f"Cannot write {path.suffix} files. End the name in .csv for a spreadsheet, .html for a document, "
             "or .json, .md, .tex or .txt."

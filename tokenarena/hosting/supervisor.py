@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tokenarena import config
-from tokenarena.errors import TokenArenaError, report_bug
+from tokenarena.errors import TokenArenaError, explanation
 from tokenarena.jobs import Job
 from tokenarena.utils import duration
 
@@ -60,7 +60,7 @@ class Supervisor:
                     self._check_wanted()
             self.message = task.keep(job.result) or ""
         except Exception as error:
-            self.failed, self.message = True, str(error) if isinstance(error, TokenArenaError) else report_bug(error)
+            self.failed, self.message = True, explanation(error)
         finally:
             at_end()
             self.running = False

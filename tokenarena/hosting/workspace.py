@@ -183,8 +183,11 @@ class Workspace:
         with self._lock:
             others = [item for item in self._holdings if item.kind == "board" and item.name != card.label]
             config.TOKENIZERS.check(len(others) + 1, "The number of your additions", _REMOVE_SOME)
-            earlier = [one for old in self.board_additions() for one in old.results if one.card == card]
-            report = replace(report, results=list({one.corpus: one for one in [*earlier, *report.results]}.values()))
+            old = self._holdings.get(Item("board", card.label))
+            if old and old.content.results[0].card.identity == card.identity:
+                results = {one.corpus: one for one in [*old.content.results, *report.results]}
+                corpora = {one.name: one for one in [*old.content.corpora, *report.corpora]}
+                report = replace(report, results=list(results.values()), corpora=list(corpora.values()))
             self._hold(Item("board", card.label), len(pickle.dumps(report)), report)
 
     # Jobs

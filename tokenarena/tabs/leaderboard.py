@@ -94,7 +94,8 @@ def _prepare(
 ) -> Task:
     if not name:
         raise TokenArenaError("Choose a tokenizer to add, or type its Hub id.")
-    codes, against = board_languages(chosen, scripts, reference)
+    corpora, against = board_languages(chosen, scripts, reference)
+    codes = [one.name for one in corpora]
     corpus = archive.strip() if archive and archive.strip() and not config.is_public() else flores.NAME
     work = partial(api.benchmark, corpus, [workspace.shelf.reference(name)], languages=codes, reference=against)
     return Task(work, partial(_add, workspace))
@@ -103,4 +104,4 @@ def _prepare(
 def _add(workspace: Workspace, report: Report) -> str:
     api.leaderboard([ENGLISH], added=[report])  # refuses a run that failed, or was on another text
     workspace.add_to_board(report)
-    return f"{report.results[0].card.label} was added to the board below."
+    return f"{report.results[0].card.label} is on the board below."

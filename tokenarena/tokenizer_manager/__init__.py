@@ -13,9 +13,10 @@ import regex
 
 from tokenarena import catalogue, config
 from tokenarena.backends import open_path
-from tokenarena.backends.base import Backend
+from tokenarena.backends.base import Backend, sha256
 from tokenarena.backends.baselines import BASELINES
-from tokenarena.errors import TokenArenaError, TokenizerError, contained
+from tokenarena.backends.forwarding import ContainedBackend
+from tokenarena.errors import TokenizerError, contained, explanation
 from tokenarena.processes import in_background, within
 from tokenarena.tokenizer_manager.load_cache import LoadCache
 from tokenarena.tokenizer_manager.sources import Reference, Source, resolve
@@ -35,6 +36,12 @@ class Tokenizer:
     backend: Backend
     listing: catalogue.Listing | None = None
     commit: str | None = None
+
+    @property
+    def identity(self) -> str:
+        """The same for the same files and settings, whatever they are called."""
+        info = self.backend.info
+        return sha256(f"{info.algorithm} {info.content_hash}".encode())[:12]
 
     @property
     def stamp(self) -> str:
@@ -82,18 +89,17 @@ def try_load(tokenizer: TokenizerLike, name: str | None = None) -> Tokenizer | F
     if isinstance(tokenizer, Tokenizer):
         return replace(tokenizer, name=name)
     try:
-        with contained("It cannot be loaded"):
-            if isinstance(tokenizer, os.PathLike):
-                tokenizer = str(Path(tokenizer).absolute())
-            if isinstance(tokenizer, str | Reference):
-                source = resolve(Reference(tokenizer) if isinstance(tokenizer, str) else tokenizer)
-                unload_deleted()
-                loaded = _shared().get(source, lambda: _open(source))
-                return Tokenizer(name, loaded.backend, source.listing, loaded.commit)
+        if isinstance(tokenizer, os.PathLike):
+            tokenizer = str(Path(tokenizer).absolute())
+        if not isinstance(tokenizer, str | Reference):
             return Tokenizer(name, _from_object(tokenizer))
-    except TokenArenaError as error:
+        source = resolve(Reference(tokenizer) if isinstance(tokenizer, str) else tokenizer)
+        unload_deleted()
+        loaded = _shared().get(source, lambda: _open_contained(source))
+        return Tokenizer(name, loaded.backend, source.listing, loaded.commit)
+    except Exception as error:
         stranger = isinstance(tokenizer, Reference) and tokenizer.stranger
-        return Failure(name, _SERVER_PATH.sub("", str(error)) if stranger else str(error))
+        return Failure(name, _SERVER_PATH.sub("", explanation(error)) if stranger else explanation(error))
 
 
 def load(tokenizer: TokenizerLike) -> Tokenizer:
@@ -139,7 +145,14 @@ def _from_object(tokenizer: Any) -> Backend:
         raise TokenizerError("This is no tokenizer. Give a name, a path, or a tokenizers or transformers object.")
     from tokenarena.backends.transformers_class import from_object
 
-    return from_object(tokenizer)
+    with contained("It cannot be loaded"):
+        return ContainedBackend(from_object(tokenizer))
+
+
+def _open_contained(source: Source) -> _Loaded:
+    with contained("It cannot be loaded"):
+        loaded = _open(source)
+    return loaded._replace(backend=ContainedBackend(loaded.backend))
 
 
 def _open(source: Source) -> _Loaded:
@@ -158,10 +171,13 @@ def _open(source: Source) -> _Loaded:
 
     snapshot = hub.fetch(source)
     loaded = _open_files(snapshot.folder, source)
+    info = loaded.backend.info
+    if file := dict(source.options).get("file"):  # The commit alone does not say which of its files this is.
+        info = replace(info, settings=info.settings | {"file": file})
     if snapshot.config_unknown:
-        info = loaded.backend.info
         settings = info.settings | {"tokenizer_config": "none"}
-        loaded.backend.info = replace(info, settings=settings, guessed=(*info.guessed, "tokenizer_config"))
+        info = replace(info, settings=settings, guessed=(*info.guessed, "tokenizer_config"))
+    loaded.backend.info = info
     return loaded._replace(commit=snapshot.folder.name)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import httpx2
 import huggingface_hub as hf
 from huggingface_hub import errors
-from huggingface_hub.utils import build_hf_headers, disable_progress_bars, get_session, hf_raise_for_status
+from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status, tqdm
 
 from tokenarena import config, files
 from tokenarena.backends.folder import CLASS_FILES, COMPANION_FILES, COMPLETE_FILES, VOCABULARY_FILES, main_file
@@ -27,7 +27,6 @@ _VOCABULARIES = (*(pattern for pattern in VOCABULARY_FILES if pattern != "*.gguf
 
 def fetch(source: Source) -> Snapshot:
     """The local folder that holds the tokenizer's files."""
-    disable_progress_bars()
     repo = _Repo(source)
     try:
         return Snapshot(within(config.DOWNLOAD_SECONDS.value, repo.download))
@@ -37,6 +36,11 @@ def fetch(source: Source) -> Snapshot:
         if not (refused and source.stranger) and (cached := repo.cache.find()):
             return cached
         raise TokenizerError(_explain(error, source)) from error
+
+
+class _NoBar(tqdm):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options | {"disable": True})
 
 
 class _Repo:
@@ -70,7 +74,8 @@ class _Repo:
         options: dict[str, Any] = {"revision": self.revision, "token": self.token, "cache_dir": self.cache.root}
         with self.cache.room_for(sum(self._sizes[name] or 0 for name in names)):
             folder, *others = {
-                Path(hf.hf_hub_download(self.id, name, **options)).parents[name.count("/")] for name in names
+                Path(hf.hf_hub_download(self.id, name, tqdm_class=_NoBar, **options)).parents[name.count("/")]
+                for name in names
             }
         if others:
             raise TokenizerError("The repo changed during the download. Try again in a minute.")

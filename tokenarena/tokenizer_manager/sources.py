@@ -60,7 +60,7 @@ def resolve(reference: Reference) -> Source:
     listing = catalogue.find(name)
     # A folder that happens to be called `bert` must not change what the catalogue name means; `./bert` names it.
     if listing is None and not reference.stranger:
-        path = stored_path(name) if name in stored_names() else Path(name).expanduser()
+        path = stored_path(name) if name in stored_names() else Path(os.path.expanduser(name))  # noqa: PTH111 (it leaves an unknown ~user alone)
         if name and os.path.lexists(path):
             return _path_source(path, options, stranger=False)
     location = listing.source if listing else name
@@ -81,12 +81,15 @@ def _names_a_file(name: str) -> bool:
 
 
 def _path_source(path: Path, options: tuple[tuple[str, str], ...], stranger: bool) -> Source:
-    if not path.exists():
-        raise TokenizerError("Its files are gone. Upload or train it again.")
-    named = path / dict(options).get("file", "") if path.is_dir() else path
-    beside = map(named.parent.joinpath, (*COMPANION_FILES, "merges.txt", "vocab.json"))
-    files = sorted(named.iterdir()) if named.is_dir() else [named, *beside]
-    stamp = tuple((file.stat().st_mtime_ns, file.stat().st_size) for file in files if file.is_file())
+    try:
+        if not path.exists():
+            raise TokenizerError("Its files are gone. Upload or train it again.")
+        named = path / dict(options).get("file", "") if path.is_dir() else path
+        beside = map(named.parent.joinpath, (*COMPANION_FILES, "merges.txt", "vocab.json"))
+        files = sorted(named.iterdir()) if named.is_dir() else [named, *beside]
+        stamp = tuple((file.stat().st_mtime_ns, file.stat().st_size) for file in files if file.is_file())
+    except OSError as error:
+        raise TokenizerError(f"It cannot be read: {error.strerror}. Check its path and permissions.") from error
     return Source("path", str(path.absolute()), None, options, stranger, stamp)
 
 

@@ -14,7 +14,7 @@ import regex
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from tokenarena.backends.base import Backend
-from tokenarena.errors import TokenizerError
+from tokenarena.errors import TokenizerError, contained
 from tokenarena.training.feeding import run_trainer
 from tokenarena.training.models import Spec
 from tokenarena.training.recipe import WORD
@@ -35,7 +35,7 @@ class Base:
     """A tokenizer that can be extended."""
 
     def __init__(self, name: str, backend: Backend) -> None:
-        info = backend.info
+        self._name, info = name, backend.info
         if "BPE" not in info.algorithm:
             raise TokenizerError(
                 f"{name} is a {info.algorithm} tokenizer, and only BPE can be extended. Choose a BPE, or train anew."
@@ -58,15 +58,16 @@ class Base:
     def pre_tokens(self, text: str) -> list[str]:
         """The stretches that no token can reach across."""
         normaliser, pre_tokenizer = self._tokenizer.normalizer, self._tokenizer.pre_tokenizer
-        text = normaliser.normalize_str(text) if normaliser else text
-        return [piece for piece, _ in pre_tokenizer.pre_tokenize_str(text)] if pre_tokenizer else [text]
+        with contained(f"{self._name} cannot be extended"):
+            text = normaliser.normalize_str(text) if normaliser else text
+            return [part for part, _ in pre_tokenizer.pre_tokenize_str(text)] if pre_tokenizer else [text]
 
     def count_words(self, documents: Iterable[str]) -> Counter[str]:
         words: Counter[str] = Counter()
         for document in documents:
-            pieces = self.pre_tokens(document)
+            pre_tokens = self.pre_tokens(document)
             # A SentencePiece-style file does not split, yet its tokens keep to one word. The new ones should too.
-            words.update(pieces if self._byte_level else _SPACED_WORD.findall("\n".join(pieces)))
+            words.update(pre_tokens if self._byte_level else _SPACED_WORD.findall("\n".join(pre_tokens)))
         return words
 
     def learn(self, words: Counter[str], add: int, min_frequency: int) -> list[Addition]:
@@ -89,7 +90,8 @@ class Base:
         return self._spec | {"model": model | {"vocab": vocab, "merges": merges}}
 
     def _old_ids(self, piece: str) -> list[int]:
-        return [token.id for token in self._tokenizer.model.tokenize(piece)]
+        with contained(f"{self._name} cannot be extended"):
+            return [token.id for token in self._tokenizer.model.tokenize(piece)]
 
     def _missing_characters(self, words: Counter[str], min_frequency: int) -> list[str]:
         """Commonest first. Fallback bytes cannot be merged, so a character needs an entry before it can join others."""

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 
+from tokenarena.digest import Digest
 from tokenarena.errors import TokenArenaError
 
 DEFAULT_SHARE = 0.02
@@ -27,7 +28,7 @@ class HoldOut:
         self._copies: Counter[str] = Counter()
         self._held_chars = 0
         self._ceiling = 2**32 if share else 0
-        self._checksums = 0
+        self.digest = Digest()
         self.documents = 0
 
     @property
@@ -38,17 +39,12 @@ class HoldOut:
     def trained_on(self) -> int:
         return self.documents - self._copies.total()
 
-    @property
-    def stamp(self) -> str:
-        """Changes with the content of the corpus."""
-        return f"{self._checksums:x}"
-
     def __iter__(self) -> Iterator[str]:
         chars = 0
         for document in self._documents:
             checksum = zlib.crc32(document.encode())
             self.documents += 1
-            self._checksums += checksum
+            self.digest += Digest.of([document])
             chars += len(document)
             if checksum >= self._ceiling or len(document) > _MOST_CHARS:
                 yield document

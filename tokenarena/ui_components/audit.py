@@ -46,7 +46,15 @@ def _audit(result: Audit) -> list[Block]:
 def _verdict(result: Audit) -> str:
     found = Counter(finding.severity for finding in result.findings if finding.severity != "harmless")
     amounts = " and ".join(utils.plural(count, severity) for severity, count in found.items())
-    return f"{result.tokenizer} has {result.counts['entries']:,} entries, with {amounts or 'no errors or warnings'}."
+    return f"{result.tokenizer} has {_size(result.counts)}, with {amounts or 'no errors or warnings'}."
+
+
+def _size(counts: dict[str, int]) -> str:
+    """The size that every other view gives, and what it is made of."""
+    size, ordinary, others = counts["vocab_size"], counts["entries"], counts["added_or_special"]
+    parts = {"ordinary": ordinary, "added or special": others, "unused": max(size - ordinary - others, 0)}
+    made_of = ", ".join(f"{count:,} {kind}" for kind, count in parts.items() if count)
+    return f"{size:,} entries" if size == ordinary else f"{size:,} entries ({made_of})"
 
 
 def _summary(finding: Finding) -> Row:

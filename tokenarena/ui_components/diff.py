@@ -23,10 +23,12 @@ def _verdict(result: Diff) -> str:
     if result.identical_share is None:
         return "No document could be compared."
     sides = f"{result.left} and {result.right}"
-    if result.documents == 1:
-        return f"{sides} {'differ' if result.differing else 'agree'} on the one document compared."
+    documents = "the one document" if result.documents == 1 else f"all {result.documents:,} documents"
     if not result.differing:
-        return f"{sides} agree on all {result.documents:,} documents compared."
+        agree = "agree on" if result.compared == "ids" else "have different vocabularies, but agree on where to cut"
+        return f"{sides} {agree} {documents} compared."
+    if result.documents == 1:
+        return f"{sides} differ on the one document compared."
     share = min(result.identical_share, 0.999)  # Never rounded up to 100%.
     return f"{sides} differ on {result.differing:,} of {result.documents:,} documents; {share:.1%} are identical."
 
@@ -37,7 +39,8 @@ def _excerpt(text: str) -> str:
 
 def _causes(result: Diff) -> Table:
     columns = [
-        Column("Likely cause"),
+        Column("Cause"),
+        Column("Stage", "The step of the tokenizers in which the difference arises."),
         Column("Documents", "A document counts once for each of its causes.", numeric=True),
         Column("First in", "The number of the first such document.", numeric=True),
     ]
@@ -48,6 +51,7 @@ def _causes(result: Diff) -> Table:
         Row(
             [
                 Cell(cause.cause, ", ".join(name for name in cause.characters[:3] if name != cause.cause)),
+                cause.stage or Cell("cannot tell", tone="muted"),
                 f"{cause.documents:,}",
                 str(cause.first_document),
                 *([_reproducer(cause)] if reproduced else []),
@@ -82,7 +86,7 @@ def _documents(result: Diff) -> Table:
 
 
 def _document(one: Difference, result: Diff) -> Row:
-    notes = [f"Likely cause: {'; '.join(one.causes)}."]
+    notes = [f"Cause: {'; '.join(one.causes)}."]
     if one.region_count > 1:
         notes.append(f"It differs in {one.region_count:,} places.")
     if one.extra_at_end:

@@ -6,27 +6,24 @@ from dataclasses import replace
 
 from tokenarena import languages
 from tokenarena.analysis.metrics import METRICS
-from tokenarena.analysis.ranking import listed
-from tokenarena.analysis.results import Card, Report, Result
+from tokenarena.analysis.results import Card, CorpusCard, Fairness, Report, Result
 from tokenarena.ui_components import charts
 from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, metric_cell
 from tokenarena.ui_components.ranking import TOKENS, leading_metric, value_cell
+from tokenarena.utils import listed, plural
 
-Corpora = Mapping[str, list[Result]]
+Corpora = Mapping[CorpusCard, list[Result]]
 _DARKEST_PREMIUM = 8
 
 
 def across_corpora(report: Report, corpora: Corpora) -> list[Block]:
+    corpora = {corpus: [one for one in results if not one.same_as] for corpus, results in corpora.items()}
     results = [result for group in corpora.values() for result in group]
     failures = {one.tokenizer: Paragraph(f"{one.card.label}: {one.error}", "error") for one in results if one.error}
     working = [result for result in results if not result.error]
-    cards = {result.tokenizer: result.card for result in working}
-    if not cards:
+    if not working:
         return list(failures.values())
-    standing = dict.fromkeys(cards, 0)
-    for result in working:
-        standing[result.tokenizer] += result.rank or len(cards)
-    cards = {name: cards[name] for name in sorted(cards, key=standing.__getitem__)}
+    cards = _best_first(corpora, working)
     first = Column("Language" if report.reference else "Corpus")
     blocks: list[Block] = [*failures.values(), _winners(corpora, first)]
     if not report.reference:
@@ -40,34 +37,34 @@ def across_corpora(report: Report, corpora: Corpora) -> list[Block]:
     return blocks
 
 
-def _corpus_cell(name: str) -> Cell:
-    label = languages.label(name)
-    return Cell(label, name if label != name else "")
+def _best_first(corpora: Corpora, working: list[Result]) -> dict[str, Card]:
+    """By their ranks in the chosen corpora. Those that were not measured in all come last."""
+    cards = {result.tokenizer: result.card for result in working}
+    chosen = {corpus.name for corpus in corpora if corpus.chosen}
+    missing, standing = dict.fromkeys(cards, len(corpora)), dict.fromkeys(cards, 0)
+    for result in working:
+        missing[result.tokenizer] -= 1
+        if result.corpus in chosen:
+            standing[result.tokenizer] += result.rank or len(cards)
+    return {name: cards[name] for name in sorted(cards, key=lambda name: (missing[name], standing[name]))}
+
+
+def _corpus_cell(corpus: CorpusCard) -> Cell:
+    return Cell(corpus.label, corpus.name if corpus.label != corpus.name else "")
 
 
 def _winners(corpora: Corpora, first: Column) -> Table:
-    def row(name: str, results: list[Result]) -> Row:
-        placed = [result for result in results if result.rank]
-        if not placed:
-            return Row([_corpus_cell(name)], "No tokenizer keeps this text intact.", "muted")
-        winners = [result.card.label for result in placed if result.rank == 1]
-        best, rest = placed[0], placed[len(winners) :]
-        second = (
-            Cell(rest[0].card.label, f"{rest[0].counts['tokens'] / best.counts['tokens'] - 1:+.1%} tokens")
-            if rest
-            else ""
-        )
+    def row(corpus: CorpusCard, results: list[Result]) -> Row:
+        winners, rest = [one for one in results if one.wins], [one for one in results if one.rank and not one.wins]
+        if not winners:
+            return Row([_corpus_cell(corpus)], "No tokenizer keeps this text intact.", "muted")
+        tokens = winners[0].counts["tokens"]
+        tie = "" if len(winners) == 1 else "a tie" if winners[-1].rank == 1 else "a tie, within the noise"
+        second = Cell(rest[0].card.label, f"{rest[0].counts['tokens'] / tokens - 1:+.1%} tokens") if rest else ""
         unranked = [result.card.label for result in results if not result.rank and not result.error]
-        figures: list[Cell | str] = [f"{best.counts['tokens']:,}", value_cell(best, "fertility")]
-        return Row(
-            [
-                _corpus_cell(name),
-                Cell(listed(winners), icon="🥇"),
-                *figures,
-                second,
-                listed(unranked) if unranked else "",
-            ]
-        )
+        winner = Cell(listed([one.card.label for one in winners]), tie, icon="🥇")
+        figures: list[Cell | str] = [f"{tokens:,}", value_cell(winners[0], "fertility")]
+        return Row([_corpus_cell(corpus), winner, *figures, second, listed(unranked) if unranked else ""])
 
     columns = [first, Column("Winner"), TOKENS, Column.for_metric("fertility"), Column("Runner-up")]
     columns.append(Column("Lose the text", "These have no rank here, however few their tokens."))
@@ -78,47 +75,38 @@ def _winners(corpora: Corpora, first: Column) -> Table:
 
 def _matrix(title: str, name: str, corpora: Corpora, cards: Mapping[str, Card], first: Column) -> Table:
     def cell(result: Result | None) -> Cell:
-        if result is None or result.error or not result.rankable:
-            return Cell("–", tone="muted")
+        if result is None or not result.rankable:
+            return Cell("not measured" if result is None else "failed" if result.error else "–", tone="muted")
         value = result.metrics.get(name)
         shaded = value is not None and name != "chars_per_token"
         heat = min(max(math.log(value or 1, _DARKEST_PREMIUM), 0), 1) if shaded else None
         plain = metric_cell(name, value)
-        return Cell("★ " * (result.rank == 1) + plain.text, f"{result.counts['tokens']:,}", plain.tone, heat=heat)
+        return Cell(
+            f"★ {plain.text}" if result.rank == 1 else plain.text, f"{result.counts['tokens']:,}", plain.tone, heat=heat
+        )
 
     rows = [
         Row([_corpus_cell(corpus), *map(cell, map({one.tokenizer: one for one in results}.get, cards))])
         for corpus, results in corpora.items()
     ]
-    caption = f"{METRICS[name].explanation} With it, the token count. A star marks the fewest, a dash lost text."
+    caption = f"{METRICS[name].explanation} With it, the token count. A star marks the fewest tokens, a dash lost text."
     return Table(title, [first, *(Column(card.label, numeric=True) for card in cards.values())], rows, caption)
 
 
 def _fairness(report: Report, cards: Mapping[str, Card]) -> list[Block]:
     rows = [row for row in report.fairness if row.tokenizer in cards]
-    show = METRICS["gini"].show
     columns = [Column("Tokenizer"), Column("Vocabulary", numeric=True), Column.for_metric("gini_shared")]
     columns += [
         Column.for_metric("gini"),
         Column("Left out", "Languages whose text this tokenizer loses.", "lower", True),
     ]
+    shared = max(row.shared_languages for row in rows)
+    caption = f"Gini on the same {shared} languages is the one to compare. A tokenizer that loses one of them has none."
     table = Table(
         "Fairness by tokenizer",
         columns,
-        [
-            Row(
-                [
-                    Cell(cards[row.tokenizer].label, cards[row.tokenizer].maker),
-                    f"{cards[row.tokenizer].vocab_size:,}",
-                    metric_cell("gini_shared", row.gini_shared),
-                    replace(metric_cell("gini", row.gini), detail="–".join(map(show, row.interval or []))),
-                    f"{row.left_out} of {row.left_out + row.languages}",
-                ]
-            )
-            for row in rows
-        ],
-        f"Gini on the same {max(row.shared_languages for row in rows)} languages is the one to compare. "
-        "A tokenizer that loses half of the languages or more has none.",
+        [_fairness_row(row, cards[row.tokenizer]) for row in rows],
+        caption if shared else "No tokenizer keeps every language, so their Ginis are not over the same ones.",
         folded=len(rows) > 8,
     )
     comparable = [row for row in rows if row.gini_shared is not None]
@@ -133,3 +121,12 @@ def _fairness(report: Report, cards: Mapping[str, Card]) -> list[Block]:
         y_title=f"Gini on the same {comparable[0].shared_languages} languages",
     )
     return [chart, table]
+
+
+def _fairness_row(row: Fairness, card: Card) -> Row:
+    named: list[Cell | str] = [Cell(card.label, card.maker), f"{card.vocab_size:,}"]
+    if row.not_measured:
+        return Row(named, f"Not measured in {plural(row.not_measured, 'language')}.", "muted")
+    gini = replace(metric_cell("gini", row.gini), detail="–".join(map(METRICS["gini"].show, row.interval or [])))
+    left_out = f"{row.left_out} of {row.left_out + row.languages}"
+    return Row([*named, metric_cell("gini_shared", row.gini_shared), gini, left_out])

@@ -54,7 +54,7 @@ def value_cell(result: Result, name: str) -> Cell:
 
 def ranked_table(results: Sequence[Result], title: str = "", *, folded: bool = False) -> Table:
     names = _shown_metrics(results)
-    contest = sum(result.rank is not None for result in results) > 1
+    contest = sum(result.rank is not None and not result.same_as for result in results) > 1
     columns = [_RANK, Column("Tokenizer"), Column("Algorithm", "How the tokenizer decides where to cut."), TOKENS]
 
     def row(result: Result) -> Row:

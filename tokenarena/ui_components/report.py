@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from tokenarena import languages
 from tokenarena.analysis.metrics import METRICS
 from tokenarena.analysis.results import Report, Result
 from tokenarena.ui_components import charts, matrix, ranking
@@ -21,21 +20,17 @@ def _report(report: Report) -> list[Block]:
 def report_blocks(report: Report, page: int | None = None) -> list[Block]:
     """With a page number, the token view is the app's, which can be paged."""
     blocks: list[Block] = [Paragraph(report.verdict, "verdict"), *(Paragraph(one, "notice") for one in report.notices)]
-    everything = report.by_corpus()
-    lists = {
-        name: results for name, results in everything.items() if any("list_words" in one.counts for one in results)
-    }
-    corpora = {name: results for name, results in everything.items() if name not in lists}
+    results = report.by_corpus()
+    corpora = {corpus: results[corpus.name] for corpus in report.corpora if not corpus.is_word_list}
     if len(corpora) == 1:
         blocks += _one_corpus(report, next(iter(corpora.values())), page)
     elif corpora:
         blocks += matrix.across_corpora(report, corpora)
         if len(corpora) <= _MOST_TABLES and report.kind != "leaderboard":
-            for name, results in corpora.items():
-                label = languages.label(name)
-                blocks.append(ranking.ranked_table(results, f"Ranking in {label}", folded=True))
-                blocks += _costly_words(results, f"Costliest words in {label}", folded=True)
-    return blocks + [_word_list(name, results) for name, results in lists.items()]
+            for corpus, own in corpora.items():
+                blocks.append(ranking.ranked_table(own, f"Ranking in {corpus.label}", folded=True))
+                blocks += _costly_words(own, f"Costliest words in {corpus.label}", folded=True)
+    return blocks + [_word_list(corpus.name, results[corpus.name]) for corpus in report.corpora if corpus.is_word_list]
 
 
 def _one_corpus(report: Report, results: list[Result], page: int | None) -> list[Block]:

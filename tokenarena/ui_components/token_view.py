@@ -45,14 +45,14 @@ def token_view(page: Page, results: Sequence[Result], *, live: bool = False, as_
         if trace.encoding.starts is None:
             shown = trace.encoding.ids[:_MOST_TOKENS_WITHOUT_SPANS].tolist()
             more = " …" if len(shown) < len(trace.encoding.ids) else ""
-            reason = escape(str(trace.backend.info.no_spans))
+            reason = escape(str(trace.no_spans))
             body = f"<p>{reason}, so here are its ids.</p><p>{' '.join(map(str, shown))}{more}</p>"
             panels.append(_panel(result, f'<div class="plain-ids">{body}</div>'))
             continue
         cells = page.cells(trace.encoding)
         runs = list(_runs(page, trace, cells))
         ids = list({token_id for _, cell_ids, _ in runs for token_id in cell_ids})
-        faces = json.dumps({token.id: token_face(token) for token in tokens_of(trace.backend, ids)}, ensure_ascii=False)
+        faces = json.dumps({token.id: token_face(token) for token in tokens_of(trace.entries, ids)}, ensure_ascii=False)
         spans = "".join(_id_spans(*run) if as_ids else _text_spans(page, *run) for run in runs)
         body = (
             f'<div class="{"text ids" if as_ids else "text"}" tabindex="0" role="group" data-faces="{escape(faces)}" '
@@ -70,7 +70,7 @@ def token_view(page: Page, results: Sequence[Result], *, live: bool = False, as_
 
 def _runs(page: Page, trace: Trace, cells: list[TextCell]) -> Iterator[tuple[TextCell, list[int], str]]:
     """Each cell with its ids and its paint."""
-    id_at, unknown, colour = trace.encoding.ids.item, trace.backend.info.unknown_id, 0
+    id_at, unknown, colour = trace.encoding.ids.item, trace.unknown_id, 0
     for cell in cells:
         cell_ids = list(map(id_at, cell.tokens))
         if not cell_ids:

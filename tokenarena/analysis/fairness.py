@@ -1,0 +1,45 @@
+"""How equally each tokenizer treats the languages of a parallel corpus."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tokenarena.analysis import intervals
+from tokenarena.analysis.metrics import METRICS
+from tokenarena.analysis.results import Fairness, Result
+from tokenarena.analysis.run import Run
+
+# The tokens in each resample, by a tokenizer's identity and a language.
+Resampled = Callable[[str, str], np.ndarray | None]
+
+
+def fairness(run: Run, results: Sequence[Result], resampled: Resampled) -> list[Fairness]:
+    """The fairest first; then those that lose a language; then those that were not measured in all."""
+    languages = {corpus.name for corpus in run.corpora if corpus.language}
+    measured = defaultdict(list)
+    for result in results:
+        if result.corpus in languages and not result.error:
+            measured[result.tokenizer].append(result)
+    rows = [_row(own, len(languages), resampled) for own in measured.values()]
+    return sorted(rows, key=lambda row: (row.not_measured, row.gini_shared is None, row.gini_shared or 0, row.left_out))
+
+
+def _row(results: list[Result], languages: int, resampled: Resampled) -> Fairness:
+    kept = [result for result in results if result.rankable]
+    costs = np.array([result.counts["tokens"] for result in kept])
+    facts = {"kept_costs": costs if len(results) == languages else None}
+    facts["all_costs"] = costs if len(kept) == languages else None
+    gini, shared = METRICS["gini"].value(facts), METRICS["gini_shared"].value(facts)
+    samples = [one for result in kept if (one := resampled(result.card.identity, result.corpus)) is not None]
+    spread = METRICS["gini"].value({"kept_costs": np.column_stack(samples)}) if samples and gini is not None else None
+    return Fairness(
+        results[0].tokenizer,
+        gini=None if gini is None else float(gini),
+        languages=len(kept),
+        left_out=len(results) - len(kept),
+        gini_shared=None if shared is None else float(shared),
+        shared_languages=0 if facts["all_costs"] is None else languages,
+        interval=intervals.middle(spread),
+        not_measured=languages - len(results),
+    )

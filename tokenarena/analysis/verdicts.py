@@ -1,0 +1,131 @@
+"""The sentence at the top of a report. Only the chosen corpora count, and a tokenizer chosen twice counts once."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from tokenarena.analysis.results import CorpusCard, Result
+from tokenarena.analysis.run import Run
+from tokenarena.utils import listed, plural
+
+
+def verdict(run: Run, results: Sequence[Result]) -> str:
+    if all(one.error for one in run.tokenizers):
+        return "No tokenizer could be loaded: see the reasons below."
+    if all(result.error for result in results):
+        return "Every tokenizer failed: see the reasons below."
+    corpora = [corpus for corpus in run.corpora if corpus.chosen and not corpus.is_word_list]
+    names = {corpus.name for corpus in corpora}
+    counted = [result for result in results if result.corpus in names and not result.error and not result.same_as]
+    if not corpora:
+        opening = "Each word is encoded after a space."
+    elif len(corpora) == 1:
+        opening = _on_one(counted, _subject(corpora[0]))
+    else:
+        opening = _on_several(counted, corpora)
+    return " ".join([opening, *_failures(run, results)])
+
+
+def _subject(corpus: CorpusCard) -> str:
+    return corpus.label if corpus.language else "this text" if corpus.kind == "text" else "this corpus"
+
+
+def _failures(run: Run, results: Sequence[Result]) -> list[str]:
+    unloaded = {one.name for one in run.tokenizers if one.error}
+    failed = {result.tokenizer for result in results if result.error} - unloaded
+    return [
+        f"{len(names)} of the {len(run.tokenizers)} tokenizers {what}."
+        for names, what in ((unloaded, "could not be loaded"), (failed, "failed while counting"))
+        if names
+    ]
+
+
+def _on_one(results: Sequence[Result], subject: str) -> str:
+    placed = [result for result in results if result.rank]
+    if results and not results[0].counts["content_chars"]:
+        return f"{subject[0].upper()}{subject[1:]} is blank, so there is nothing to rank."
+    if not placed:
+        return f"No tokenizer here keeps {subject} intact, so none is ranked."
+    winners, others = [one for one in placed if one.wins], [one for one in placed if not one.wins]
+    fewest, most = winners[0].counts["tokens"], winners[-1].counts["tokens"]
+    ending = _losers([result.card.label for result in results if not result.rank])
+    if len(placed) == 1:
+        return f"{_labels(winners)} keeps {subject} in {plural(fewest, 'token')}{ending}"
+    if len(winners) == 1:
+        opening = f"{_labels(winners)} suits {subject} best: {plural(fewest, 'token')}"
+    elif fewest == most:
+        opening = f"{_labels(winners)} tie on {subject}: {plural(fewest, 'token')}"
+    else:
+        opening = f"{_labels(winners)} tie on {subject}, within the noise: {fewest:,} to {most:,} tokens"
+    savings = " and ".join(
+        f"{_percent(1 - fewest / other.counts['tokens'])} fewer than {other.card.label}"
+        for other in others[:1] + others[1:][-1:]
+    )
+    if not savings:
+        return opening + ending
+    return f"{opening}, {savings}{ending}" if fewest == most else f"{opening}, up to {savings}{ending}"
+
+
+def _losers(labels: list[str]) -> str:
+    if not labels:
+        return "."
+    return f"; {listed(labels)} {'loses' if len(labels) == 1 else 'lose'} part of it."
+
+
+def _labels(results: Sequence[Result]) -> str:
+    return listed([result.card.label for result in results])
+
+
+def _percent(share: float) -> str:
+    """Never rounded to nothing or to everything.
+
+    >>> [_percent(share) for share in (0.0001, 0.014, 0.25, 0.999)]
+    ['under 0.1%', '1.4%', '25%', 'over 99%']
+    """
+    if share < 0.0005:
+        return "under 0.1%"
+    return "over 99%" if share >= 0.995 else f"{share:.1%}" if share < 0.02 else f"{share:.0%}"
+
+
+def _on_several(results: Sequence[Result], corpora: list[CorpusCard]) -> str:
+    """Who needs the fewest tokens in all, and who wins most often."""
+    noun, nouns = ("language", "languages") if corpora[0].language else ("corpus", "corpora")
+    kept: dict[str, list[Result]] = defaultdict(list)
+    for result in results:
+        if result.rank:
+            kept[result.tokenizer].append(result)
+    if not kept:
+        return f"No tokenizer here keeps any of these {nouns} intact, so none is ranked."
+    totals = {name: sum(one.counts["tokens"] for one in own) for name, own in kept.items()}
+    if len({result.tokenizer for result in results}) == 1:
+        ((name, own),) = kept.items()
+        scope = _share_of(len(own), len(corpora), nouns)
+        return f"{_labels(own[:1])} keeps {scope}, in {plural(totals[name], 'token')}."
+
+    wins = {name: {one.corpus for one in own if one.wins} for name, own in kept.items()}
+    most = max(map(len, wins.values()))
+    leaders = [name for name, won in wins.items() if len(won) == most]
+    leading = f"{_labels([kept[name][0] for name in leaders])} {_how_they_lead(leaders, wins)} in "
+    leading += _share_of(most, len(corpora), nouns)
+    complete = {name: total for name, total in totals.items() if len(kept[name]) == len(corpora)}
+    if not complete:
+        return f"{leading}; no tokenizer here keeps every {noun} intact."
+    cheapest = [name for name, total in complete.items() if total == min(complete.values())]
+    need = f"{'needs' if len(cheapest) == 1 else 'need'} the fewest tokens in total"
+    if leaders == cheapest:
+        return f"{leading}, and {need}."
+    return f"{_labels([kept[name][0] for name in cheapest])} {need} while keeping every {noun}; {leading}."
+
+
+def _how_they_lead(leaders: list[str], wins: dict[str, set[str]]) -> str:
+    shared = any(wins[leader] & won for leader in leaders for name, won in wins.items() if name != leader)
+    if len(leaders) == 1:
+        return "wins or ties" if shared else "wins"
+    if all(wins[leader] == wins[leaders[0]] for leader in leaders):
+        return "tie for first"
+    return "each win or tie" if shared else "each win"
+
+
+def _share_of(some: int, total: int, nouns: str) -> str:
+    if some < total:
+        return f"{some} of {total} {nouns}"
+    return f"both {nouns}" if total == 2 else f"all {total} {nouns}"
