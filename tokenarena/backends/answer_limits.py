@@ -37,6 +37,8 @@ def check_answer(backend: Backend, method: str, arguments: tuple[Any, ...], answ
             _check_ids(backend, answer[1], len(arguments[0]))
         case "decode":
             _check_text(_length(answer), _length(arguments[0]))
+        case "normalise":
+            _check_text(_length(filter(None, answer)), _length(arguments[0]))
         case "stages":
             _check_text(len(answer.normalised or ""), len(arguments[0]))
             _check_count(len(answer.pre_tokens or ()), len(arguments[0]))

@@ -135,6 +135,10 @@ class Backend(ABC):
     def stages(self, text: str) -> Stages:
         return Stages(None, None)
 
+    def normalise(self, texts: list[str]) -> list[str | None]:
+        """The first of the stages alone, where that is quicker."""
+        return [self.stages(text).normalised for text in texts]
+
     def encodes_to_itself(self, entries: list[Entry]) -> list[bool]:
         """For each entry, whether its text alone, with no dummy prefix, becomes that one id."""
         encoded = self.encode_ids([entry.data.decode() for entry in entries])

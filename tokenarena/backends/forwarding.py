@@ -43,6 +43,9 @@ class ForwardingBackend(Backend):
     def stages(self, text: str) -> Stages:
         return self._call("stages", text)
 
+    def normalise(self, texts: list[str]) -> list[str | None]:
+        return self._call("normalise", texts)
+
     def encodes_to_itself(self, entries: list[Entry]) -> list[bool]:
         return self._call("encodes_to_itself", entries)
 

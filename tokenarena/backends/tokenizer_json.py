@@ -131,6 +131,10 @@ class JsonBackend(Backend):
         spans = [span for _, span, _ in pre_tokens.get_splits(offset_referential="original", offset_type="char")]
         return Stages(normaliser.normalize_str(text) if normaliser else text, spans)
 
+    def normalise(self, texts: list[str]) -> list[str | None]:
+        normaliser = self._tokenizer.normalizer
+        return [normaliser.normalize_str(text) if normaliser else text for text in texts]
+
     def encodes_to_itself(self, entries: list[Entry]) -> list[bool]:
         if self._adds_a_prefix():
             tokenize = self._tokenizer.model.tokenize

@@ -1,4 +1,4 @@
-"""The causes of one differing document."""
+"""The causes of differing documents."""
 
 from tokenarena.diagnosis import causes
 from tokenarena.diagnosis.alignment import Gap, gaps
@@ -18,23 +18,30 @@ class Diagnosis:
         both_open = left is not right and all(side.stages("").normalised is not None for side in (left, right))
         self._method = ByStages(left, right) if both_open else ByTokens(left, right)
 
-    def blames(self, text: str, left: Encoded, right: Encoded) -> list[Blame]:
-        """Each cause once, in the order of the text. The tokens are those of `Side.encode`, or the given ids."""
-        cut = [causes.TRUNCATION] if self._left.truncates(left) or self._right.truncates(right) else []
+    def blames(self, documents: list[tuple[str, Encoded, Encoded]]) -> list[list[Blame]]:
+        """For each text with the tokens of both sides: each cause once, in the order of the text."""
+        cut = [self._left.truncates(left) or self._right.truncates(right) for _, left, right in documents]
         if self._left is self._right:
-            left, right = self._left.without_frame(left), self._left.without_frame(right)
-        if left.keys == right.keys:
-            return cut or [causes.SPECIAL_ONLY]
-        found = self._gaps(left, right)
-        if isinstance(self._method, ByStages):
-            places = [place_of(gap, left, right, len(text)) or (0, len(text)) for gap in found]
-            blames = self._method.blames(text, places)
-        else:
-            blames = self._method.blames(text, left, right, found)
-        first: dict[str, Blame] = {}
-        for blame in [*(blames or [causes.CANNOT_TELL]), *cut]:
-            first.setdefault(blame.cause, blame)
-        return list(first.values())
+            documents = [(text, *map(self._left.without_frame, sides)) for text, *sides in documents]  # type: ignore[misc]
+        inside = iter(self._inside([(text, left, right) for text, left, right in documents if left.keys != right.keys]))
+        found = []
+        for (_, left, right), is_cut in zip(documents, cut, strict=True):
+            blames = [] if left.keys == right.keys else next(inside) or [causes.CANNOT_TELL]
+            first: dict[str, Blame] = {}
+            for blame in [*blames, causes.TRUNCATION] if is_cut else blames:
+                first.setdefault(blame.cause, blame)
+            found.append(list(first.values()) or [causes.SPECIAL_ONLY])
+        return found
+
+    def _inside(self, documents: list[tuple[str, Encoded, Encoded]]) -> list[list[Blame]]:
+        if isinstance(self._method, ByTokens):
+            return [self._method.blames(text, left, right, self._gaps(left, right)) for text, left, right in documents]
+        return self._method.blames(
+            [
+                (text, [place_of(gap, left, right, len(text)) or (0, len(text)) for gap in self._gaps(left, right)])
+                for text, left, right in documents
+            ]
+        )
 
     def _gaps(self, left: Encoded, right: Encoded) -> list[Gap]:
         surplus = len(left.ids) - len(right.ids)

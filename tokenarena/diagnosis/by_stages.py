@@ -1,12 +1,13 @@
 """Why two tokenizers part, established by running both on the words in question, stage by stage."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import regex
 
 from tokenarena import utils
 from tokenarena.analysis.passage import ANCHOR
-from tokenarena.backends.base import Stages
+from tokenarena.backends.base import Span, Stages
 from tokenarena.diagnosis import causes
 from tokenarena.diagnosis.alignment import gaps
 from tokenarena.diagnosis.causes import Blame
@@ -14,53 +15,84 @@ from tokenarena.diagnosis.sides import Encoded, Side
 
 _MOST_CHARS = 200  # of one place; a cause shows at its start
 _WORD_REACH, _WIDE_REACH = 40, 300
+_MOST_REMEMBERED = 200_000
+_Pair = tuple[Encoded, Encoded]
 _WORD_BEFORE, _WORD_AFTER = regex.compile(r"(?r)\s*\S*"), regex.compile(r"\S*")
+
+
+class _Words(NamedTuple):
+    """The words around a place at which two sides part. Behind the anchor they are not the start of a text."""
+
+    anchor: str
+    text: str  # with the anchor
+
+    @classmethod
+    def around(cls, text: str, place: Span, reach: int = 0) -> "_Words":
+        start, end = max(place[0] - reach, 0), min(min(place[1], place[0] + _MOST_CHARS) + reach, len(text))
+        if not text[start : start + 1].isspace() or text[start - 1 : start].isspace() or start == end:
+            start = _WORD_BEFORE.match(text, max(start - _WORD_REACH, 0), start).start()  # type: ignore[union-attr]
+        end = _WORD_AFTER.match(text, end, end + _WORD_REACH).end()  # type: ignore[union-attr]
+        anchor = ANCHOR if start and text[start].isspace() else ""
+        return cls(anchor, anchor + text[start:end])
 
 
 class ByStages:
     def __init__(self, left: Side, right: Side) -> None:
         self._left, self._right = left, right
         self._same_vocabulary = left.basis == "ids"
-        self._examine = lru_cache(1 << 16)(self._examine_uncached)
+        self._examined: dict[_Words, list[Blame]] = {}
         self._forms = lru_cache(1 << 15)(self._forms_uncached)
 
-    def blames(self, text: str, places: list[tuple[int, int]]) -> list[Blame]:
-        """Nothing is blamed on words that do not show the difference by themselves."""
-        found = [blame for place in places for blame in self._around(text, place, 0)]
-        return found or self._around(text, places[0], _WIDE_REACH)
+    def blames(self, documents: list[tuple[str, list[Span]]]) -> list[list[Blame]]:
+        """For each text with its places. Nothing is blamed on words that do not show the difference by themselves."""
+        if len(self._examined) > _MOST_REMEMBERED:
+            self._examined.clear()
+        found = self._at([{place: _Words.around(text, place) for place in places} for text, places in documents])
+        wider = [
+            {} if blames else {places[0]: _Words.around(text, places[0], _WIDE_REACH)}
+            for (text, places), blames in zip(documents, found, strict=True)
+        ]
+        return [near or far for near, far in zip(found, self._at(wider), strict=True)]
 
-    def _around(self, text: str, place: tuple[int, int], reach: int) -> list[Blame]:
-        start, end = max(place[0] - reach, 0), min(min(place[1], place[0] + _MOST_CHARS) + reach, len(text))
-        if not text[start : start + 1].isspace() or text[start - 1 : start].isspace() or start == end:
-            start = _WORD_BEFORE.match(text, max(start - _WORD_REACH, 0), start).start()  # type: ignore[union-attr]
-        end = _WORD_AFTER.match(text, end, end + _WORD_REACH).end()  # type: ignore[union-attr]
-        anchor = ANCHOR if start and text[start].isspace() else ""
-        return [blame._replace(place=place) for blame in self._examine(anchor, text[start:end])]
+    def _at(self, documents: list[dict[Span, _Words]]) -> list[list[Blame]]:
+        """All the new words go to the tokenizers together, which takes a fraction of the time."""
+        new = list({words for places in documents for words in places.values()} - self._examined.keys())
+        texts = [words.text for words in new]
+        forms = zip(self._left.normalise(texts), self._right.normalise(texts), strict=True)
+        for words, tokens, (one, other) in zip(new, self._tokens(new), forms, strict=True):
+            self._examined[words] = [] if _agree(tokens) else self._examine(words, tokens, one, other)
+        return [
+            [blame._replace(place=place) for place, words in places.items() for blame in self._examined[words]]
+            for places in documents
+        ]
 
-    def _examine_uncached(self, anchor: str, words: str) -> list[Blame]:
-        text = anchor + words
-        ours, theirs = self._tokens(text, anchor)
-        if ours.keys == theirs.keys:
-            return []
-        stages = self._stages(text)
-        one, other = map(_plain, stages)
+    def _examine(self, words: _Words, tokens: _Pair, one: str, other: str) -> list[Blame]:
+        """`one` and `other` are what the two normalisers make of the words."""
         if one == other:
-            return [self._after_normalising(text, ours, theirs, stages)]
+            return [self._after_normalising(words.text, *tokens)]
         # Take the normalisers out of it: give both sides a text that one of them, or both, have normalised already.
-        for normalised in (one, other, both := _plain(self._left.stages(other))):
-            ours, theirs = self._tokens(normalised, anchor)
-            if ours.keys == theirs.keys:
-                return self._rewritings(text, one, other)
-        stages = self._stages(both)
-        later = [self._after_normalising(both, ours, theirs, stages)] if len(set(map(_plain, stages))) == 1 else []
-        return self._rewritings(text, one, other) + later if self._same_vocabulary or not later else later
+        if self._same_vocabulary and self._same_ids(one):
+            return self._rewritings(words.text, one, other)
+        (both,) = self._left.normalise([other])
+        trials = self._tokens([words._replace(text=text) for text in (one, other, both)])
+        if any(map(_agree, trials)):
+            return self._rewritings(words.text, one, other)
+        later = [self._after_normalising(both, *trials[-1])] if self._normalise_alike(both) else []
+        return self._rewritings(words.text, one, other) + later if self._same_vocabulary or not later else later
 
-    def _tokens(self, text: str, anchor: str) -> tuple[Encoded, Encoded]:
-        ours, theirs = (side.encode([text], spans=True)[0].after(len(anchor)) for side in (self._left, self._right))
-        return ours, theirs
+    def _same_ids(self, text: str) -> bool:
+        return self._left.encode([text])[0].ids == self._right.encode([text])[0].ids
 
-    def _stages(self, text: str) -> tuple[Stages, Stages]:
-        return self._left.stages(text), self._right.stages(text)
+    def _tokens(self, several: list[_Words]) -> list[_Pair]:
+        texts = [words.text for words in several]
+        sides = (side.encode(texts, spans=True) if texts else [] for side in (self._left, self._right))
+        return [
+            (ours.after(len(words.anchor)), theirs.after(len(words.anchor)))
+            for words, ours, theirs in zip(several, *sides, strict=True)
+        ]
+
+    def _normalise_alike(self, text: str) -> bool:
+        return self._left.normalise([text]) == self._right.normalise([text])
 
     def _rewritings(self, text: str, one: str, other: str) -> list[Blame]:
         """The characters that the normalisers treat differently, alone or else beside their neighbours."""
@@ -69,7 +101,7 @@ class ByStages:
             return [causes.rewriting(char, *self._forms(char)) for char in alone]
         if utils.without_whitespace(one) == utils.without_whitespace(other):
             return [causes.WHITESPACE._replace(stage=causes.NORMALISER)]
-        needed = [char for char in chars if len(set(map(_plain, self._stages(text.replace(char, ""))))) == 1]
+        needed = [char for char in chars if self._normalise_alike(text.replace(char, ""))]
         if needed and not (char := causes.most_unusual(needed)).isalpha():
             return [causes.rewriting(char, one, other)]
         return [Blame("other text", causes.NORMALISER)]
@@ -77,7 +109,7 @@ class ByStages:
     def _forms_uncached(self, char: str) -> tuple[str, str]:
         return self._left.normalised(char), self._right.normalised(char)
 
-    def _after_normalising(self, text: str, ours: Encoded, theirs: Encoded, stages: tuple[Stages, Stages]) -> Blame:
+    def _after_normalising(self, text: str, ours: Encoded, theirs: Encoded) -> Blame:
         """Both normalisers made the same of the text, so the first later stage that differs is the cause."""
         left, right = self._left, self._right
         our_whole, their_whole = left.spelled(ours.ids), right.spelled(theirs.ids)
@@ -90,6 +122,7 @@ class ByStages:
             return causes.VOCABULARIES
         if "added" in kinds:
             return causes.ADDED_TOKEN
+        stages = left.stages(text), right.stages(text)
         our_cuts, their_cuts = (self._cuts(text, side) for side in stages)
         if theirs.crosses(our_cuts - their_cuts) or ours.crosses(their_cuts - our_cuts):
             return causes.SPLIT_PATTERN
@@ -123,6 +156,5 @@ def _kinds_apart(left: Side, right: Side, ours: Encoded, theirs: Encoded) -> set
     return one.kinds | other.kinds
 
 
-def _plain(stages: Stages) -> str:
-    """The normalised text without SentencePiece's notation: its sign for a space, and the space at the start."""
-    return (stages.normalised or "").replace("▁", " ").strip(" ")
+def _agree(tokens: _Pair) -> bool:
+    return tokens[0].keys == tokens[1].keys

@@ -99,14 +99,16 @@ class Comparison:
     def _add(self, texts: list[str], differing: _Differing, first: int) -> None:
         self._documents += len(texts)
         self._differing += len(differing)
-        for at, left, right in differing:
-            blames = self._diagnosis.blames(texts[at], left, right)
+        for (at, left, right), blames in zip(differing, self._blames(texts, differing), strict=True):
             for blame in blames:
                 self._count(blame, first + at, texts[at])
             if len(self._differences) < self._listed:
                 sides, encoded = (self._left, self._right), self._delivered(left, right)
                 causes = [blame.cause for blame in blames]
                 self._differences.append(describe(first + at, texts[at], sides, encoded, causes, in_full=self._in_full))
+
+    def _blames(self, texts: list[str], differing: _Differing) -> list[list[Blame]]:
+        return self._diagnosis.blames([(texts[at], left, right) for at, left, right in differing])
 
     def _differing_among(self, texts: list[str], given: list[Encoded] | None) -> _Differing:
         # Spans cost time and only differing documents need them. Encoding those twice pays while they are few.
@@ -142,11 +144,9 @@ class Comparison:
             group.example = text
 
     def _shows(self, cause: str, texts: list[str]) -> list[bool]:
-        found = {
-            at
-            for at, left, right in self._differing_among(texts, None)
-            if any(blame.cause == cause for blame in self._diagnosis.blames(texts[at], left, right))
-        }
+        differing = self._differing_among(texts, None)
+        blamed = zip(differing, self._blames(texts, differing), strict=True)
+        found = {at for (at, _, _), blames in blamed if any(blame.cause == cause for blame in blames)}
         return [at in found for at in range(len(texts))]
 
     def result(self, notices: list[str]) -> Diff:

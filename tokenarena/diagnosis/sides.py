@@ -123,6 +123,11 @@ class Side:
         with naming(self.name):
             return self.backend.stages(text)
 
+    def normalise(self, texts: list[str]) -> list[str]:
+        """Without SentencePiece's notation: its sign for a space, and the space at the start."""
+        with naming(self.name):
+            return [(text or "").replace("▁", " ").strip(" ") for text in self.backend.normalise(texts)]
+
     def normalised(self, char: str) -> str:
         """What the normaliser makes of a character amid others that it leaves alone."""
         framed = self.stages(f"0{char}0").normalised
