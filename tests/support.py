@@ -1,13 +1,18 @@
 """Corpora and commands that many tests use."""
 
+import io
 import os
 import subprocess
 import sys
 import tarfile
+from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+
+from tokenarena import cli
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
@@ -43,3 +48,17 @@ def run_cli(*arguments, stdin="", env=None, cwd=None):
     environment = {**os.environ, "PYTHONPATH": str(ROOT), "COLUMNS": "200", **(env or {})}
     command = [sys.executable, "-m", "tokenarena", *map(str, arguments)]
     return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", env=environment, cwd=cwd)
+
+
+def run_here(*arguments):
+    """The command line in this process, which is much quicker."""
+    stdout, stderr = io.StringIO(), io.StringIO()
+    with (
+        redirect_stdout(stdout),
+        redirect_stderr(stderr),
+        patch.object(sys, "argv", ["tokenarena", *map(str, arguments)]),
+        patch.dict(os.environ),
+        pytest.raises(SystemExit) as ended,
+    ):
+        cli.main()
+    return subprocess.CompletedProcess(arguments, ended.value.code or 0, stdout.getvalue(), stderr.getvalue())

@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import regex
@@ -18,6 +18,19 @@ _UNSPACED = r"[\p{L}&&[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p
 WHITESPACE, INVISIBLE, PUNCTUATION, LETTER, UNSPACED, ARABIC, MARK, DIACRITIC, CLUSTERING, STEADY, _CLASSIFIED = (
     1 << bit for bit in range(11)
 )
+
+
+class DigitSystem(NamedTuple):
+    label: str
+    digits: str
+    bit: int
+
+
+DIGIT_SYSTEMS = {
+    "western": DigitSystem("Western", "0123456789", 1 << 11),
+    "arabic_indic": DigitSystem("Arabic-Indic", "٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", 1 << 12),  # also as Persian and Urdu write them
+    "devanagari": DigitSystem("Devanagari", "०१२३४५६७८९", 1 << 13),
+}
 DIACRITICS = regex.compile(r"[\u064b-\u0652\u0670]")
 _CLASSES = {
     WHITESPACE: regex.compile(r"\p{White_Space}"),
@@ -29,6 +42,7 @@ _CLASSES = {
     MARK: regex.compile(r"\p{M}"),
     DIACRITIC: DIACRITICS,
     CLUSTERING: regex.compile(r"[\P{GCB=Other}\p{InCB=Linker}]"),
+    **{system.bit: regex.compile(f"[{system.digits}]") for system in DIGIT_SYSTEMS.values()},
 }
 # A steady character stays a visible, free-standing character under every usual normaliser.
 _STEADY_BASE = r"[[\p{L}\p{N}\p{P}\p{S}]--[\p{DI}\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=Prepend}\u2581\ufffd]]"

@@ -133,7 +133,7 @@ def test_hostile_templates_give_short_errors(tmp_path):
     errors = {
         "'a' * 30000": "30,000 tokens for 1 characters",
         "'a' * 10**10": "MemoryError",
-        "raise_exception('a' * 10**7)": "refuses a single user message",
+        "raise_exception('a' * 10**7)": "refuses these messages",
         "raise_exception.__globals__.json": "unsafe",
     }
     branch = "{%% if messages[0].content == '%d' %%}{{ %s }}{%% endif %%}"

@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 from serving import open_page, open_tab, pick
-from support import shared
+from support import ROOT, shared
 
 
 def test_upload_a_corpus_download_the_result_and_open_it_again(page, browser, server, tmp_path):
@@ -29,6 +29,29 @@ def test_upload_a_corpus_download_the_result_and_open_it_again(page, browser, se
     chooser.value.set_files(tmp_path / "saved.json")
     expect(page.locator("#benchmark")).to_contain_text("Costliest words")
     page.context.close()
+
+
+def test_conversations_with_prices_and_source_files(page, tmp_path):
+    open_tab(page, "Benchmark")
+    page.locator("#benchmark-files input[type=file]").set_input_files(ROOT / "tests/corpus/cases/chats.jsonl")
+    expect(page.locator("#benchmark-files")).to_contain_text("chats")
+    page.get_by_text("Groups, languages and cost").click()
+    page.get_by_label("Price per million tokens").fill("1000/2000; GPT-2=1/2")
+    page.get_by_role("button", name="Run benchmark").click()
+    expect(page.locator("#benchmark .verdict")).to_contain_text("GPT-2 is the cheapest")
+    expect(page.locator("#benchmark section", has_text="What was read")).to_contain_text("messages")
+
+    for name in ("a.py", "b.py", "c.js"):
+        (tmp_path / name).write_text("total = 1")
+    page.locator("#benchmark-files").get_by_label("Clear").click()
+    page.locator("#benchmark-files input[type=file]").set_input_files(list(tmp_path.iterdir()))
+    expect(page.locator("#benchmark-files")).to_contain_text(".js")
+    page.get_by_text("Code and spelling").click()
+    page.get_by_label("The files are source code").check()
+    page.get_by_role("button", name="Run benchmark").click()
+    expect(page.locator("#benchmark section", has_text="Who wins").locator("tbody tr")).to_contain_text(
+        ["JavaScript", "Python"]
+    )
 
 
 def test_the_leaderboard_opens_follows_the_languages_and_takes_a_newcomer(page):

@@ -55,6 +55,14 @@ def without_the_third_language(folder):
     return vars(tokenarena.benchmark(folder, [word_level("a")], parallel=True).fairness[0])
 
 
+def in_python(folder):
+    """The lexemes are abc = f ( 1 ), and the tokens ab | c | = | f( | 1 | )."""
+    (folder / "x.py").write_text("abc = f(1)")
+    tokenizer = bpe("abc=f(1)", ["a b", "f ("])
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    return tokenarena.benchmark(folder, [tokenizer], code=True).results[0].metrics
+
+
 def with_a_clock(folder):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(measure, "perf_counter", iter([10.0, 10.25]).__next__)
@@ -71,6 +79,9 @@ SKEWED = on_corpus(["a a a a b b c d"], word_level(*"abcdefghijklmno"), price=25
 RENYI_BITS = math.log2(2**-2.5 + 2**-5 + 2 * 2**-7.5) / (1 - 2.5)
 # The cuts are cat|s, a|c|t, cat|the and none in `the`. Of the 5 gold boundaries, those of cat|s and ac|t are cut.
 GOLD = on_list("morphemes", ["cats\tcat s", "act\tac t", "catthe\tca tth e", "the\tt he", "cat\tcat"])
+LENGTHS = on_corpus(["a" * size for size in range(1, 21)], "bytes", window=15)
+# The tokens are 20 | 2 | 6 | <unk> | ١٢ | ۳. The 7 is unknown, and so is left out.
+DIGITS = on_text("20267١٢۳", bpe("026١٢۳", ["2 0", "١ ٢"]))
 
 CASES = {
     "fertility": (CATS, 12 / 8),
@@ -101,6 +112,16 @@ CASES = {
     "morpheme_recall": (GOLD, 2 / 5),
     "whole_word_rate": (on_list("morphemes", ["cats\tcat s", "the\tt he", "cat\tcat"]), 2 / 3),
     "list_strr": (on_list("word_list", ["the", "cats", "z", "cat", "act"]), 2 / 5),
+    "median_tokens": (LENGTHS, (10 + 11) / 2),
+    "p95_tokens": (LENGTHS, 19),
+    "max_tokens": (LENGTHS, 20),
+    "overflow_rate": (LENGTHS, 5 / 20),
+    "lexical_cut_rate": (in_python, 4 / 5),
+    "tokens_per_identifier": (in_python, (2 + 1) / 2),
+    "cleaning_change": (on_corpus(["كـتب", "ab"], "bytes", clean=["arabic-tatweel"]), -2 / 10),
+    "tokens_per_western_digit": (DIGITS, 3 / 4),
+    "tokens_per_arabic_indic_digit": (DIGITS, 2 / 3),
+    "tokens_per_devanagari_digit": (on_text("१२ 3", "bytes"), 6 / 2),
     "gini": (without_the_third_language, 2 * 2 / (2 * 2**2 * 2)),
     "gini_shared": (in_egyptian, 2 * (2 + 8 + 6) / (2 * 3**2 * 16 / 3)),
 }

@@ -15,8 +15,7 @@ from support import ROOT, run_cli
 
 import tokenarena
 from tokenarena import config
-from tokenarena.analysis.metrics import METRICS
-from tokenarena.analysis.tally import COUNT_NAMES
+from tokenarena.analysis.metrics import COUNT_NAMES, METRICS
 
 LAYERS = [
     *("__main__", "cli", "app", "tabs", "hosting", "__init__", "api", "export", "ui_components", "board", "training"),

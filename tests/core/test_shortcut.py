@@ -81,8 +81,8 @@ def test_a_sample_of_every_flores_language(monkeypatch):
     assert shortcut.allowed(backends, languages["eng_Latn"]) == [True, True, True, False]
     monkeypatch.setattr(shortcut, "allowed", lambda backends, documents: [one.keeps_words_apart() for one in backends])
     for code, lines in languages.items():
-        counted = shards.count_documents(lines[::125], backends, lambda amount: None)
-        assert list(map(integers, counted)) == tallies(Segmentation.whole(lines[::125]), backends), code
+        counted = shards.measure_documents(lines[::125], backends, lambda amount: None)
+        assert [integers(one.tally) for one in counted] == tallies(Segmentation.whole(lines[::125]), backends), code
 
 
 def test_a_vocabulary_that_crosses_words_would_be_miscounted():

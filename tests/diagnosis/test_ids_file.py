@@ -20,7 +20,7 @@ FORMS = [
 def read(tmp_path, content, key=None):
     path = tmp_path / "ids.json"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return list(read_ids(path, key))
+    return list(read_ids(path, key, None, print))
 
 
 @pytest.mark.parametrize("content", FORMS)
@@ -47,7 +47,7 @@ def test_a_choice_of_keys_is_left_to_the_user(tmp_path):
         ("[1]\n[2.5]", "document 1"),
         ("[1]\nnull\n[2]", "document 1"),
         ('{"ids": [1]}\n{"error": "failed"}\n{"ids": [2]}', "document 1"),
-        ("[[1]]".encode("utf-16"), "UTF-8"),
+        ("[[1]]".encode("utf-16-le"), "UTF-8"),
     ],
 )
 def test_a_bad_file_is_never_misread(tmp_path, content, message):
@@ -59,4 +59,4 @@ def test_a_bad_file_is_never_misread(tmp_path, content, message):
 def test_rows_come_before_the_file_has_been_read_to_its_end(tmp_path):
     path = tmp_path / "ids.json"
     path.write_text("[" + "[1, 2], " * 100_000 + "damaged")
-    assert next(read_ids(path)) == [1, 2]
+    assert next(read_ids(path, None, None, print)) == [1, 2]

@@ -90,6 +90,22 @@ def count_words(passage: Passage, tokens: Placed, backend: Backend) -> WordCount
     )
 
 
+def count_digits(passage: Passage, tokens: Placed) -> dict[str, np.ndarray]:
+    """Digits that became the unknown token are left out, or losing a number would look cheap."""
+    counts: dict[str, np.ndarray] = {}
+    for system, places in passage.digits.items():
+        digits = spelling = np.zeros(len(passage.segments), np.int64)
+        if len(places):
+            near = np.flatnonzero(passage.has_digit[tokens.segment] & ~tokens.flagged(BLANK))
+            first, last = np.searchsorted(places, tokens.starts[near]), np.searchsorted(places, tokens.ends[near])
+            unknown, size = (tokens.flags[near] & UNKNOWN) > 0, len(places) + 1
+            hidden = np.cumsum(np.bincount(first[unknown], minlength=size) - np.bincount(last[unknown], minlength=size))
+            digits = passage.by_segment(passage.segment_at[places[hidden[:-1] == 0]])
+            spelling = passage.by_segment(tokens.segment[near[(last > first) & ~unknown]])
+        counts |= {f"{system}_digits": digits, f"{system}_digit_tokens": spelling}
+    return counts
+
+
 def unknown_characters(passage: Passage, tokens: Placed) -> Counter[str]:
     """The characters inside the spans of unknown tokens."""
     unknown, size = tokens.flagged(UNKNOWN), len(passage.points)

@@ -32,7 +32,7 @@ _DIVIDER, _BROKEN = "\udcff", regex.compile(r"[\udc80-\udcfe]")
 
 
 def anchor_survives(backend: Backend) -> bool:
-    """Pieces from inside a document are decoded behind the anchor, which must therefore come back."""
+    """Segments from inside a document are decoded behind the anchor, which must therefore come back."""
     return backend.decode(backend.encode_ids([ANCHOR]))[0].strip() == ANCHOR
 
 

@@ -22,6 +22,7 @@ class Measured:
     tally: Tally
     encoding: Encoding  # of the last passage, which for one document is all of it
     decoded: str  # the first document
+    sizes: np.ndarray  # the tokens in each document
 
 
 def measure(
@@ -77,7 +78,7 @@ class _Meter:
         by_segment["undiacritised_tokens"] = self._without_diacritics(passage, by_segment["tokens"])
         if self.encoding.starts is not None:
             words = counting.count_words(passage, tokens, self.backend)
-            by_segment |= words.by_segment
+            by_segment |= words.by_segment | counting.count_digits(passage, tokens)
             tally.histogram += words.histogram
             tally.words.parts.append(words.table)
             tally.unknown += counting.unknown_characters(passage, tokens)
@@ -114,4 +115,4 @@ class _Meter:
         rows = [segmentation.sum_by_document(column) for column in np.hstack(self.block_columns)]
         tally.add_documents(np.column_stack(rows), len(segmentation.documents))
         tally.words.merge_parts()
-        return Measured(tally, self.encoding, decoded[0])
+        return Measured(tally, self.encoding, decoded[0], rows[BLOCK_COLUMNS.index("tokens")])

@@ -1,16 +1,37 @@
 """Every metric: its one formula, and its label, direction and explanation. Intervals apply the same formulas."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
 
+from tokenarena.utils import DIGIT_SYSTEMS
+
 # The counts of one result, and what else a formula takes. Each is None where it cannot be known.
 Inputs = Mapping[str, Any]
 RENYI_ORDER = 2.5
+_MONEY = "money"
+_FIRST_COUNTS = (
+    *("documents", "chars", "bytes", "content_chars", "surrogates_replaced", "letters", "unspaced_letters"),
+    *("tokens", "unk_tokens", "blank_tokens", "fragment_tokens", "special_tokens", "spanning_tokens", "distinct_ids"),
+    *("words", "scored_words", "word_pieces", "single_words", "damaged_words", "continued_words", "zero_token_words"),
+    *("types", "single_types", "max_pieces", "grapheme_clusters", "split_graphemes"),
+    *("lost_chars", "unk_chars", "dropped_chars", "invisible_lost", "indent_chars", "indent_lost", "line_breaks_lost"),
+    *("decoded_words", "marks", "marks_kept"),
+    *("arabic_chars", "arabic_words", "arabic_tokens", "diacritics", "diacritics_kept", "undiacritised_tokens"),
+)
+# Add new counts here, and new metrics to _LATER_METRICS: in an exported table they follow all the first columns.
+LATER_COUNTS = (
+    *("conversations", "requests", "input_tokens", "output_tokens", "templated_requests", "message_tokens"),
+    *("lexical_boundaries", "lexical_cuts", "identifiers", "identifier_tokens", "cleaned_tokens"),
+    *(f"{system}_{count}" for system in DIGIT_SYSTEMS for count in ("digits", "digit_tokens")),
+)
+COUNT_NAMES = (*_FIRST_COUNTS, *LATER_COUNTS)
 
 
 def ratio(numerator: Any, denominator: Any) -> Any:
@@ -42,6 +63,30 @@ def gini(costs: np.ndarray) -> np.ndarray | None:
     return ratio(np.sort(costs) @ (2 * np.arange(size) - size + 1), size * costs.sum(-1)) if size > 1 else None
 
 
+def at_rank(sizes: Mapping[int, int], rank: int) -> int | None:
+    """`sizes` has the number of documents of each size. Ranks count from 1, and from the smallest.
+
+    >>> [at_rank({5: 2, 9: 1}, rank) for rank in (1, 2, 3)]
+    [5, 5, 9]
+    """
+    in_order = sorted(sizes)
+    return in_order[bisect_left(list(accumulate(map(sizes.__getitem__, in_order))), rank)] if sizes else None
+
+
+def median(sizes: Mapping[int, int]) -> float | None:
+    total = sum(sizes.values())
+    return sum(at_rank(sizes, rank) or 0 for rank in ((total + 1) // 2, total // 2 + 1)) / 2 if sizes else None
+
+
+def billed(counts: Inputs) -> dict[str, int]:
+    """What a price applies to. A document that is no message is input."""
+    plain = counts["tokens"] - (counts.get("message_tokens") or 0)
+    return {
+        "billed_input": plain + (counts.get("input_tokens") or 0),
+        "billed_output": counts.get("output_tokens") or 0,
+    }
+
+
 @dataclass(frozen=True)
 class Metric:
     label: str
@@ -61,13 +106,17 @@ class Metric:
         """A share is never rounded to nothing or to everything."""
         if value is None:
             return "n/a"
+        if self.layout == "+.1%" and abs(value) < 0.0005:
+            return f"{value:+.3%}" if value else "none"
         if self.layout == ".1%" and (0 < value < 0.0005 or 0.9995 <= value < 1):
             return "<0.1%" if value < 0.5 else ">99.9%"
+        if self.layout == _MONEY:  # Four significant digits, however small.
+            return f"{value:,.{max(3 - math.floor(math.log10(value)), 2) if value else 2}f}"
         return format(value, self.layout)
 
 
 # fmt: off
-METRICS = {
+_FIRST_METRICS = {
     "fertility": Metric(
         "Fertility", "lower", ".2f", "Tokens per word. Under 1.5 is excellent, under 2.5 good, and the rest poor.",
         ("tokens", "words"), per_word=True, has_interval=True),
@@ -127,8 +176,9 @@ METRICS = {
         "Vocabulary use", None, ".1%", "The share of the vocabulary that occurs in the text.",
         ("distinct_ids", "vocab_size")),
     "cost": Metric(
-        "Cost", "lower", ",.4f", "The cost of the text at your price per million tokens.",
-        ("price", "tokens"), lambda price, tokens: price * tokens / 1e6),
+        "Cost", "lower", _MONEY, "The cost of the text, or of the requests, at your price per million tokens.",
+        ("price", "billed_input", "billed_output"),
+        lambda price, sent, received: (price.input * sent + price.output * received) / 1e6),
     "context_words": Metric(
         "Words in window", "higher", ",.0f", "The number of words of this text that fit your context window.",
         ("window", "words", "tokens"), lambda window, words, tokens: ratio(window * words, tokens), per_word=True),
@@ -160,7 +210,41 @@ METRICS = {
         "Gini, same languages", "lower", ".3f", "Gini on one set of languages for all tokenizers. Compare this.",
         ("all_costs",), gini),
 }
+_LATER_METRICS = {
+    "median_tokens": Metric(
+        "Median", "lower", ",.10g", "Half of the documents, or requests, have no more tokens than this.",
+        ("sizes",), median),
+    "p95_tokens": Metric(
+        "95th percentile", "lower", ",.0f", "95% of the documents, or requests, have no more tokens than this.",
+        ("sizes",), lambda sizes: at_rank(sizes, -(-95 * sum(sizes.values()) // 100))),
+    "max_tokens": Metric(
+        "Largest", "lower", ",.0f", "The tokens in the longest document or request.",
+        ("sizes",), lambda sizes: max(sizes, default=None)),
+    "overflow_rate": Metric(
+        "Over the window", "lower", ".1%", "The share of documents, or requests, that do not fit your context window.",
+        ("sizes", "window"),
+        lambda sizes, window: ratio(sum(count for size, count in sizes.items() if size > window), sum(sizes.values()))),
+    "lexical_cut_rate": Metric(
+        "Lexical cuts", "higher", ".1%", "The share of the boundaries between lexemes of code at which it cuts.",
+        ("lexical_cuts", "lexical_boundaries")),
+    "tokens_per_identifier": Metric(
+        "Tokens per identifier", "lower", ".2f", "Tokens in the name of a variable, function or class.",
+        ("identifier_tokens", "identifiers")),
+    "cleaning_change": Metric(
+        "Change", "lower", "+.1%", "How many more tokens the text has after cleaning.",
+        ("cleaned_tokens", "tokens"), lambda cleaned, tokens: ratio(cleaned - tokens, tokens)),
+    **{
+        f"tokens_per_{name}_digit": Metric(
+            f"Tokens per {system.label} digit", "lower", ".2f",
+            f"Tokens on the digits {system.digits[0]} to {system.digits[9]}, per digit.",
+            (f"{name}_digit_tokens", f"{name}_digits"))
+        for name, system in DIGIT_SYSTEMS.items()
+    },
+}
 # fmt: on
+METRICS = _FIRST_METRICS | _LATER_METRICS
+DIGIT_METRICS = [f"tokens_per_{name}_digit" for name in DIGIT_SYSTEMS]
+LATER_COLUMNS = {*LATER_COUNTS, *_LATER_METRICS}
 
 
 def word_metrics_ok(counts: Inputs) -> bool:

@@ -90,7 +90,7 @@ class Ranges:
 
 
 class Passage:
-    """Pieces packed into texts for the tokenizer, and laid end to end in one array."""
+    """Segments packed into texts for the tokenizer, and laid end to end in one array."""
 
     def __init__(self, segments: list[str], weights: np.ndarray, opens: np.ndarray, closes: np.ndarray) -> None:
         self.segments, self.weights, self.opens, self.closes = segments, weights, opens, closes
@@ -165,6 +165,20 @@ class Passage:
 
     def has_arabic(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         return self._arabic_before[ends] > self._arabic_before[starts]
+
+    @cached_property
+    def digits(self) -> dict[str, np.ndarray]:
+        """The positions of the digits of each system."""
+        found = np.flatnonzero(self.classes & sum(system.bit for system in utils.DIGIT_SYSTEMS.values()))
+        return {name: found[(self.classes[found] & system.bit) > 0] for name, system in utils.DIGIT_SYSTEMS.items()}
+
+    @cached_property
+    def has_digit(self) -> np.ndarray:
+        """For each segment, and for the extra one."""
+        return (
+            np.bincount(self.segment_at[np.concatenate(list(self.digits.values()))], minlength=len(self.segments) + 1)
+            > 0
+        )
 
     @cached_property
     def counts(self) -> dict[str, np.ndarray]:

@@ -35,7 +35,16 @@ def notes(entrant: Entrant, measured: Measurement, *, ranked: bool) -> list[str]
     found += [f"The setting {key}={entrant.card.settings[key]} is a guess." for key in entrant.card.guessed]
     if not measured.has_every_word:
         found.append("Too many distinct words: type counts are n/a, costliest words approximate.")
-    return found
+    return found + on_the_bill(entrant, measured)
+
+
+def on_the_bill(entrant: Entrant, measured: Measurement) -> list[str]:
+    refused = (measured.counts.get("requests") or 0) - (measured.counts.get("templated_requests") or 0)
+    if not refused:
+        return []
+    if not entrant.card.has_chat_template:
+        return ["It has no chat template, so the input is the texts' tokens added up."]
+    return [f"For {plural(refused, 'request')} the input is the texts' tokens added up. {measured.refusal}"]
 
 
 def _lost_characters(measured: Measurement) -> str:
@@ -59,6 +68,8 @@ def notices(run: Run, results: Sequence[Result]) -> list[str]:
         found += [f"{one.card.label} is the same tokenizer as {one.same_as}." for one in run.tokenizers if one.same_as]
     if replaced := sum(result.counts["surrogates_replaced"] or 0 for result in one_of_each):
         found.append(f"{plural(replaced, 'lone surrogate')} in the text became U+FFFD before counting.")
+    if any(result.counts.get("requests") == 0 for result in one_of_each):
+        found.append("Some conversations have no message whose role is assistant or gpt, and so no request to bill.")
     if any(result.counts["words"] and not result.word_metrics_ok for result in one_of_each):
         found.append("Per-word figures are n/a for scripts written without spaces. Read characters per token instead.")
     return found

@@ -6,8 +6,10 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
 from tokenarena import catalogue, languages
+from tokenarena.analysis.metrics import LATER_COLUMNS
 from tokenarena.backends.base import Encoding, Entry, Span
 from tokenarena.catalogue import Listing
+from tokenarena.corpus.log import Read
 from tokenarena.corpus.opening import CorpusKind
 from tokenarena.errors import TokenArenaError
 
@@ -144,6 +146,7 @@ class Result:
     pieces_per_word: list[int] = field(default_factory=list)  # words by pieces, from 0; the last is "that or more"
     costly_words: list[dict[str, Any]] = field(default_factory=list)
     wins: bool = False  # It has the fewest tokens, or is within the noise of the one that has.
+    length_spread: list[dict[str, int]] = field(default_factory=list)  # each step's `up_to` tokens, and its `count`
     trace: Trace | None = field(default=None, repr=False, compare=False)
 
     def record(self) -> dict[str, Any]:
@@ -189,6 +192,8 @@ class Report(Presentable):
     reference: str | None = None  # the reference language, for a parallel corpus
     fairness: list[Fairness] = field(default_factory=list)
     corpora: list[CorpusCard] = field(default_factory=list)
+    read: list[Read] = field(default_factory=list)
+    totals: list[Result] = field(default_factory=list)  # of a benchmark, over its chosen corpora if there are several
     text: str | None = field(default=None, repr=False, compare=False)
 
     def __getitem__(self, key: str | tuple[str, str]) -> Result:
@@ -216,7 +221,9 @@ class Report(Presentable):
 
     def records(self) -> list[dict[str, Any]]:
         fairness = {row.tokenizer: {"gini": row.gini, "gini_shared": row.gini_shared} for row in self.fairness}
-        return [result.record() | fairness.get(result.tokenizer, {}) for result in self.results]
+        rows = [result.record() | fairness.get(result.tokenizer, {}) for result in self.results]
+        columns = sorted(dict.fromkeys(name for row in rows for name in row), key=LATER_COLUMNS.__contains__)
+        return [{name: row.get(name) for name in columns} for row in rows]
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,10 @@ from typing import Literal
 import numpy as np
 
 from tokenarena import config
+from tokenarena.analysis.prices import Prices
 from tokenarena.analysis.results import Card, CorpusCard, Trace
 from tokenarena.analysis.signature import signature
+from tokenarena.corpus.log import Read
 from tokenarena.digest import Digest
 from tokenarena.errors import TokenArenaError
 
@@ -16,19 +18,20 @@ from tokenarena.errors import TokenArenaError
 @dataclass(frozen=True)
 class Settings:
     loss_limit: float = config.DEFAULT_LOSS_LIMIT
-    price: float | None = None  # per million tokens
+    prices: Prices = field(default_factory=lambda: Prices({}))
     window: int | None = None
     documents: str = "lines or records"  # what one document is
     limit: int | None = None
+    clean: tuple[str, ...] = ()  # the steps whose effect is measured
+    lexers: str | None = None  # their version, where there is source code
     split: str | None = None  # of FLORES
     reference: str | None = None  # the language that premiums are against
 
     def __post_init__(self) -> None:
         if not 0 <= self.loss_limit <= 1:
             raise TokenArenaError(f"The loss limit is {self.loss_limit}. Give a fraction from 0 to 1: 0.02 is 2%.")
-        for name, value in (("price", self.price), ("window", self.window)):
-            if value is not None and not 0 <= value < float("inf"):
-                raise TokenArenaError(f"The {name} is {value}. Give a number that is 0 or more.")
+        if self.window is not None and not 0 <= self.window < float("inf"):
+            raise TokenArenaError(f"The window is {self.window}. Give a number that is 0 or more.")
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ class Measurement:
     pieces_per_word: list[int] = field(default_factory=list)
     costly_words: list[dict[str, object]] = field(default_factory=list)
     has_every_word: bool = True
+    sizes: Mapping[int, int] | None = None  # documents, or requests, by their number of tokens
+    refusal: str | None = None  # why the chat template refused a request
 
 
 # By a tokenizer's identity and a corpus's name. A string says why it failed; what was not measured is absent.
@@ -69,6 +74,7 @@ class Run:
     corpora: list[CorpusCard]
     settings: Settings
     notices: list[str] = field(default_factory=list)  # on how the corpora were read
+    read: list[Read] = field(default_factory=list)
 
     @property
     def signature(self) -> str:
@@ -80,7 +86,9 @@ class Run:
             limit=settings.limit,
             reference=settings.reference,
             loss_limit=settings.loss_limit,
-            price=settings.price,
+            clean=",".join(settings.clean) or None,
+            lexers=settings.lexers,
+            price=str(settings.prices) or None,
             window=settings.window,
             corpus=self._corpus_hash(),
         )

@@ -1,5 +1,7 @@
 """From a run and its counts to its report. Comparisons, benchmarks and the leaderboard are all scored here."""
 
+from collections import Counter
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +11,7 @@ from tokenarena.analysis import intervals, metrics, remarks, verdicts
 from tokenarena.analysis.fairness import fairness
 from tokenarena.analysis.results import CorpusCard, Report, Result
 from tokenarena.analysis.run import Counts, Entrant, Measurement, Run
+from tokenarena.analysis.totals import added_up
 
 
 class _Place(NamedTuple):
@@ -21,17 +24,33 @@ def score(run: Run, counts: Counts, text: str | None = None) -> Report:
     """`text` is that of a comparison, for drawing."""
     scorer = _Scorer(run, counts)
     results = [result for corpus in run.corpora for result in scorer.results_on(corpus)]
+    totals = scorer.totals()
     return Report(
         run.kind,
         run.signature,
-        verdicts.verdict(run, results),
+        verdicts.verdict(run, results, totals),
         results,
         notices=run.notices + remarks.notices(run, results),
         reference=run.settings.reference,
         fairness=fairness(run, results, scorer.resampled_tokens) if run.settings.reference else [],
         corpora=run.corpora,
+        read=run.read,
+        totals=totals,
         text=text,
     )
+
+
+def _spread(sizes: Mapping[int, int] | None) -> list[dict[str, int]]:
+    """In steps of 1, 2, 3, 4, 6, 8, 12, 16 and so on, which are the same for every tokenizer.
+
+    >>> _spread({5: 2, 6: 1, 13: 1})
+    [{'up_to': 6, 'count': 3}, {'up_to': 16, 'count': 1}]
+    """
+    steps: Counter[int] = Counter()
+    for size, count in (sizes or {}).items():
+        power = 1 << max(size - 1, 0).bit_length()
+        steps[3 * power // 4 if 2 < size <= 3 * power // 4 else power] += count
+    return [{"up_to": edge, "count": count} for edge, count in sorted(steps.items())]
 
 
 class _Scorer:
@@ -66,6 +85,33 @@ class _Scorer:
             results,
             key=lambda one: (one.error is not None, one.rank is None, one.rank or one.metrics.get("share_lost") or 0),
         )
+
+    def totals(self) -> list[Result]:
+        """For each tokenizer that was counted on all the chosen corpora. Those that keep them all come first."""
+        names = [one.name for one in self._run.corpora if one.chosen and not one.is_word_list]
+        if self._run.kind != "bench" or len(names) < 2:
+            return []
+        found = []
+        for entrant in self._run.tokenizers:
+            keys = [(entrant.card.identity, name) for name in names]
+            if entrant.error or not all(map(self._measured.__contains__, keys)):
+                continue
+            total, lost = added_up([self._measured[key] for key in keys]), sum(key not in self._tokens for key in keys)
+            found.append(
+                Result(
+                    entrant.name,
+                    "total",
+                    entrant.card,
+                    rankable=not lost,
+                    counts=total.counts,
+                    metrics=metrics.derive(self._facts(entrant, total)),
+                    unranked_because=f"It loses text in {lost} of the {len(names)}." if lost else None,
+                    notes=remarks.on_the_bill(entrant, total),
+                    same_as=entrant.same_as,
+                    length_spread=_spread(total.sizes),
+                )
+            )
+        return sorted(found, key=lambda one: (not one.rankable, one.counts["tokens"]))
 
     def _places(self, corpus: str) -> dict[str, _Place]:
         """By name. Equal counts share a rank, and a tokenizer that is chosen twice takes up one place."""
@@ -116,6 +162,7 @@ class _Scorer:
             pieces_per_word=measured.pieces_per_word,
             costly_words=measured.costly_words,
             wins=place.wins,
+            length_spread=_spread(measured.sizes),
             trace=measured.trace,
         )
 
@@ -125,9 +172,11 @@ class _Scorer:
         if measured.seconds is not None:
             facts["seconds"] = measured.seconds
         if measured.spectrum is not None:
-            settings = self._run.settings
             facts |= {"spectrum": measured.spectrum, "vocab_size": entrant.card.vocab_size}
-            facts |= {"price": settings.price, "window": settings.window}
+        if measured.sizes is not None:
+            settings = self._run.settings
+            facts |= {"sizes": measured.sizes, "price": settings.prices.of(entrant.name), "window": settings.window}
+            facts |= metrics.billed(measured.counts)
         return facts
 
     def _compared_with(self, corpus: CorpusCard) -> dict[str, str]:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from tokenarena.analysis import loss
 from tokenarena.analysis.intervals import BLOCK_COLUMNS
+from tokenarena.analysis.metrics import COUNT_NAMES
 from tokenarena.analysis.results import Trace
 from tokenarena.analysis.run import Measurement
 
@@ -64,6 +65,8 @@ class Tally:
     ids: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     id_counts: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     blocks: np.ndarray = field(default_factory=lambda: np.zeros((0, len(BLOCK_COLUMNS)), np.int64))
+    sizes: Counter[int] = field(default_factory=Counter)  # documents, or requests, by their number of tokens
+    refusal: str | None = None  # why the chat template first refused a request
     seconds: float = 0.0
 
     def add_ids(self, ids: np.ndarray, weights: np.ndarray) -> None:
@@ -91,6 +94,8 @@ class Tally:
         self.histogram += later.histogram
         self.words = WordTable(self.words.parts + later.words.parts, self.words.complete and later.words.complete)
         self.add_ids(later.ids, later.id_counts)
+        self.sizes += later.sizes
+        self.refusal = self.refusal or later.refusal
         self.seconds += later.seconds
 
     def counts(self) -> tuple[dict[str, int | None], Counter[str]]:
@@ -130,19 +135,10 @@ class Tally:
                 if row["pieces"] > row["count"]
             ],
             has_every_word=self.words.complete,
+            sizes=self.sizes,
+            refusal=self.refusal,
         )
 
 
 def _commonest(lost: Counter[str]) -> dict[str, int]:
     return dict(sorted(lost.items(), key=lambda item: (-item[1], item[0]))[:_LOST_SHOWN])
-
-
-COUNT_NAMES = (
-    *("documents", "chars", "bytes", "content_chars", "surrogates_replaced", "letters", "unspaced_letters"),
-    *("tokens", "unk_tokens", "blank_tokens", "fragment_tokens", "special_tokens", "spanning_tokens", "distinct_ids"),
-    *("words", "scored_words", "word_pieces", "single_words", "damaged_words", "continued_words", "zero_token_words"),
-    *("types", "single_types", "max_pieces", "grapheme_clusters", "split_graphemes"),
-    *("lost_chars", "unk_chars", "dropped_chars", "invisible_lost", "indent_chars", "indent_lost", "line_breaks_lost"),
-    *("decoded_words", "marks", "marks_kept"),
-    *("arabic_chars", "arabic_words", "arabic_tokens", "diacritics", "diacritics_kept", "undiacritised_tokens"),
-)

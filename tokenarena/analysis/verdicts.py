@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from tokenarena.analysis.metrics import METRICS
 from tokenarena.analysis.results import CorpusCard, Result
 from tokenarena.analysis.run import Run
 from tokenarena.utils import listed, plural
 
 
-def verdict(run: Run, results: Sequence[Result]) -> str:
+def verdict(run: Run, results: Sequence[Result], totals: Sequence[Result]) -> str:
     if all(one.error for one in run.tokenizers):
         return "No tokenizer could be loaded: see the reasons below."
     if all(result.error for result in results):
@@ -22,7 +23,30 @@ def verdict(run: Run, results: Sequence[Result]) -> str:
         opening = _on_one(counted, _subject(corpora[0]))
     else:
         opening = _on_several(counted, corpora)
-    return " ".join([opening, *_failures(run, results)])
+    overall = [one for one in (totals if corpora[1:] else results) if one.rankable]
+    return " ".join([opening, *_bill(overall), *_cheapest(overall), *_failures(run, results)])
+
+
+def _bill(kept: Sequence[Result]) -> list[str]:
+    """A tokenizer without a template would always look the shortest, so this names no winner."""
+    if not kept or not (requests := kept[0].counts.get("requests")):
+        return []
+    sent, received = (kept[0].counts[name] for name in ("input_tokens", "output_tokens"))
+    take = f"{plural(requests, 'request')} {'takes' if requests == 1 else 'take'}"
+    return [f"With the history resent, {take} {sent:,} input and {received:,} output tokens in {kept[0].card.label}."]
+
+
+def _cheapest(kept: Sequence[Result]) -> list[str]:
+    """Two models with one tokenizer may differ in price, so here a repeated one counts."""
+    priced = [one for one in kept if one.metrics.get("cost") is not None]
+    if not priced:
+        return []
+    lowest = min(one.metrics["cost"] for one in priced)
+    cheapest, cost = [one for one in priced if one.metrics["cost"] == lowest], METRICS["cost"].show(lowest)
+    if len(kept) == 1:
+        return [f"It costs {cost} with {_labels(cheapest)}."]
+    among = " of those with a price" if len(priced) < len(kept) else ""
+    return [f"{_labels(cheapest)} {'is' if len(cheapest) == 1 else 'are'} the cheapest{among}, at {cost}."]
 
 
 def _subject(corpus: CorpusCard) -> str:

@@ -6,8 +6,9 @@ from os import PathLike
 from pathlib import Path
 
 from tokenarena import tokenizer_manager
+from tokenarena.api.strictness import check_strictly
 from tokenarena.api.text import checked_text, load_selection
-from tokenarena.corpus import Documents, Reading, Sources
+from tokenarena.corpus import Documents, Fields, Reading, Sources
 from tokenarena.diagnosis import findings, probes, stages, vocabulary
 from tokenarena.diagnosis.comparison import Comparison
 from tokenarena.diagnosis.differences import Diff
@@ -64,10 +65,12 @@ def diff(
     document: int | None = None,
     special_tokens: bool = False,
     listed: int = LISTED_DIFFERENCES,
-    field: str | None = None,
+    field: Fields = None,
+    no_header: bool = False,
     input_format: str | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     per_file: bool = False,
+    strict: bool = False,
     progress: Progress | None = None,
 ) -> Diff:
     """Where a tokenizer parts from another, or from ids that were made elsewhere, and why.
@@ -82,10 +85,12 @@ def diff(
         document: Take only this one, counted from 0, and describe it in full.
         special_tokens: Compare the input that the model would get, with `[CLS]`, `<s>` and the like.
         listed: Describe at most this many differing documents. All are counted.
-        field: The column or key that holds the text.
+        field: The column, key or dotted path that holds the text, such as "translation.ar". A list of them is joined.
+        no_header: The table has no header, so `field` is a column's number, counted from 1.
         input_format: How to read the files, such as "csv", where their ending does not say it.
-        encoding: Of the files, such as "cp1256".
+        encoding: Of the files, such as "cp1256". By default UTF-8, or what a byte-order mark says.
         per_file: Take each text file as one document, not each line.
+        strict: Raise an error if a tokenizer fails or a record is left out.
         progress: Called with a description, and the fraction done or None.
 
     >>> diff(["same", "naïve"], "bytes", "characters").differences[0].document
@@ -98,18 +103,22 @@ def diff(
     if listed < 0:
         raise TokenArenaError(f"Cannot list {listed} documents. Give 0 or more.")
     first, last = (0, limit) if document is None else (document, document + 1)
-    documents = Documents(corpus, Reading(field, None, encoding, per_file, last, input_format))
+    documents = Documents(corpus, Reading(field, None, encoding, per_file, last, input_format, no_header))
     loaded = tokenizer_manager.load(tokenizer)
     right = _name_of(ids) if other is None else tokenizer_manager.load(other)
     comparison = Comparison(loaded, right, special_tokens=special_tokens, listed=listed, in_full=document is not None)
-    rows = None if ids is None else islice(read_ids(ids, ids_key), first, last)
+    of_ids: dict[str, None] = {}
+    rows = None if ids is None else islice(read_ids(ids, ids_key, encoding, of_ids.setdefault), first, last)
 
     def tell(done: int) -> None:
         if progress:
             progress(f"Compared {done:,} documents", documents.stream.fraction)
 
-    comparison.read(islice(documents, first, last), rows, first, tell)
-    return comparison.result([*_surplus(rows), *documents.stream.notices])
+    comparison.read(islice(documents.at_least_one(), first, last), rows, first, tell)
+    summary = documents.summary()
+    if strict:
+        check_strictly(summary.read)
+    return comparison.result([*_surplus(rows), *of_ids, *summary.notices], summary.read)
 
 
 def _name_of(ids: IdsLike | None) -> str:

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from tokenarena import board
 from tokenarena import languages as language_names
+from tokenarena.analysis.metrics import COUNT_NAMES
 from tokenarena.analysis.results import Card, CorpusCard, Report, Result
 from tokenarena.analysis.run import Entrant, Measurement, Run, Settings
 from tokenarena.analysis.scoring import score
-from tokenarena.analysis.tally import COUNT_NAMES
 from tokenarena.errors import TokenArenaError
 from tokenarena.utils import several
 

@@ -22,6 +22,7 @@ from tokenarena.analysis.results import (
 from tokenarena.analysis.run import Measurement, Run, Settings
 from tokenarena.analysis.scoring import score
 from tokenarena.analysis.signature import signature
+from tokenarena.api.strictness import check_strictly
 from tokenarena.backends.base import Backend
 from tokenarena.digest import Digest
 from tokenarena.errors import TokenArenaError, TokenizerError, explanation, naming
@@ -41,7 +42,11 @@ def checked_text(text: str) -> tuple[str, int]:
 
 
 def compare(
-    text: str, tokenizers: Sequence[TokenizerLike] | None = None, *, loss_limit: float = config.DEFAULT_LOSS_LIMIT
+    text: str,
+    tokenizers: Sequence[TokenizerLike] | None = None,
+    *,
+    loss_limit: float = config.DEFAULT_LOSS_LIMIT,
+    strict: bool = False,
 ) -> Report:
     """Rank tokenizers on one text.
 
@@ -49,6 +54,7 @@ def compare(
         text: It is encoded whole, as one document.
         tokenizers: Names, paths or objects. By default XLM-R, mBERT and GPT-2. One that fails spoils only its own row.
         loss_limit: A tokenizer that loses a larger share of the text has no rank.
+        strict: Raise an error if a tokenizer fails.
 
     >>> compare("héllo", ["bytes", "characters"]).verdict
     'characters suits this text best: 5 tokens, 17% fewer than bytes.'
@@ -63,7 +69,10 @@ def compare(
         for (identity, tokenizer), one in zip(working.items(), measured, strict=True)
     }
     corpus = CorpusCard(_CORPUS, "text", hash=str(Digest.of([text])))
-    return score(Run("compare", entrants(chosen, counts), [corpus], settings), counts, text)
+    report = score(Run("compare", entrants(chosen, counts), [corpus], settings), counts, text)
+    if strict:
+        check_strictly([], report)
+    return report
 
 
 def load_selection(tokenizers: Sequence[TokenizerLike] | None) -> list[Tokenizer | Failure]:

@@ -11,14 +11,16 @@ from tokenarena.analysis.results import Report
 from tokenarena.analysis.run import Settings
 from tokenarena.analysis.signature import signature
 from tokenarena.api.corpora import benchmark
+from tokenarena.api.strictness import check_strictly
 from tokenarena.backends.folder import Companions
 from tokenarena.backends.forwarding import ContainedBackend
 from tokenarena.backends.tokenizer_json import JsonBackend
-from tokenarena.corpus import Documents, Reading, Sources
+from tokenarena.corpus import Documents, Fields, Reading, Sources, cleaning
+from tokenarena.corpus.log import Read
 from tokenarena.errors import TokenArenaError
 from tokenarena.processes import Progress
 from tokenarena.tokenizer_manager import Tokenizer, TokenizerLike
-from tokenarena.training import cleaning, findings, saving
+from tokenarena.training import findings, saving
 from tokenarena.training.extension import Base
 from tokenarena.training.holdout import DEFAULT_SHARE, HoldOut
 from tokenarena.training.models import Spec, train_sizes
@@ -44,11 +46,13 @@ def train(
     hold_out: float = DEFAULT_SHARE,
     loss_limit: float = config.DEFAULT_LOSS_LIMIT,
     name: str | None = None,
-    field: str | None = None,
+    field: Fields = None,
+    no_header: bool = False,
     input_format: str | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     per_file: bool = False,
     limit: int | None = None,
+    strict: bool = False,
     progress: Progress | None = None,
 ) -> Training:
     """Train a tokenizer, and save it.
@@ -67,11 +71,13 @@ def train(
         hold_out: The share of the corpus that is kept out of training, to measure on.
         loss_limit: A tokenizer that loses a larger share of the held-out text has no rank.
         name: What the report calls it. By default its path.
-        field: The column or key that holds the text.
+        field: The column, key or dotted path that holds the text, such as "translation.ar". A list of them is joined.
+        no_header: The table has no header, so `field` is a column's number, counted from 1.
         input_format: How to read the files, such as "csv", where their ending does not say it.
-        encoding: Of the files, such as "cp1256".
+        encoding: Of the files, such as "cp1256". By default UTF-8, or what a byte-order mark says.
         per_file: Take each text file as one document, not each line.
         limit: Take only the first documents.
+        strict: Raise an error if a tokenizer fails or a record is left out.
         progress: Called with a description, and the fraction done or None.
     """
     special = tuple(dict.fromkeys([*ROLES.values(), *several(special_tokens)]))
@@ -83,7 +89,7 @@ def train(
     config.TOKENIZERS.check(len(sizes), "The sweep", "Choose fewer sizes.")
     if sweep and not hold_out:
         raise TokenArenaError("A sweep is measured on held-out documents. Hold some out, or leave out the sweep.")
-    reading = Reading(field=field, encoding=encoding, per_file=per_file, limit=limit, kind=input_format)
+    reading = Reading(field, None, encoding, per_file, limit, input_format, no_header)
     work = _Workbench(corpus, reading, output, name, hold_out, loss_limit, progress)
     rivals = _rivals(tokenizers, beside=1)
 
@@ -91,6 +97,8 @@ def train(
     spec = specs[vocab_size]
     trained = _loaded(work.name, spec)
     evaluation = work.evaluate([trained, *rivals])
+    if strict:
+        check_strictly(work.read, evaluation)
     curve = work.evaluate([_loaded(str(size), specs[size]) for size in sizes]) if sweep else None
     info = trained.backend.info
     signed = work.signature(
@@ -113,6 +121,7 @@ def train(
         documents=work.split.trained_on,
         held_out=len(work.split.held_out),
         evaluation=evaluation,
+        read=work.read,
         notices=findings.why_smaller(recipe, info.vocab_size) + work.notices(evaluation),
         special_tokens=info.special_tokens,
         changes=cleaning.changes(form, recipe.clean),
@@ -132,11 +141,13 @@ def extend(
     hold_out: float = DEFAULT_SHARE,
     loss_limit: float = config.DEFAULT_LOSS_LIMIT,
     name: str | None = None,
-    field: str | None = None,
+    field: Fields = None,
+    no_header: bool = False,
     input_format: str | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     per_file: bool = False,
     limit: int | None = None,
+    strict: bool = False,
     progress: Progress | None = None,
 ) -> Extension:
     """Add entries to a BPE tokenizer by continuing its merges on the corpus. Every old id keeps its meaning.
@@ -152,17 +163,19 @@ def extend(
         hold_out: The share of the corpus that is kept out of training, to measure on.
         loss_limit: A tokenizer that loses a larger share of the held-out text has no rank.
         name: What the report calls it. By default its path.
-        field: The column or key that holds the text.
+        field: The column, key or dotted path that holds the text, such as "translation.ar". A list of them is joined.
+        no_header: The table has no header, so `field` is a column's number, counted from 1.
         input_format: How to read the files, such as "csv", where their ending does not say it.
-        encoding: Of the files, such as "cp1256".
+        encoding: Of the files, such as "cp1256". By default UTF-8, or what a byte-order mark says.
         per_file: Take each text file as one document, not each line.
         limit: Take only the first documents.
+        strict: Raise an error if a tokenizer fails or a record is left out.
         progress: Called with a description, and the fraction done or None.
     """
     check_positive(add, "The number of entries to add")
     check_positive(min_frequency, "The minimum frequency")
     config.VOCAB_SIZE.check(add, "The number of entries to add", "Ask for fewer.")
-    reading = Reading(field=field, encoding=encoding, per_file=per_file, limit=limit, kind=input_format)
+    reading = Reading(field, None, encoding, per_file, limit, input_format, no_header)
     work = _Workbench(corpus, reading, output, name, hold_out, loss_limit, progress)
     listing = saving.new_tokens_path(work.output)
     saving.check_free(listing)
@@ -175,6 +188,8 @@ def extend(
     spec = base.extended(additions)
     new = _loaded(work.name, spec)
     evaluation = work.evaluate([old, new, *rivals])
+    if strict:
+        check_strictly(work.read, evaluation)
     english = benchmark((files("tokenarena.training") / "english.txt").read_text("utf-8").splitlines(), [old, new])
     floor, cap = findings.split_cap(base, evaluation[old.name], work.split.held_out) if evaluation else (None, [])
     new_tokens = findings.new_tokens(new.backend, base.next_id, additions)
@@ -190,6 +205,7 @@ def extend(
         documents=work.split.trained_on,
         held_out=len(work.split.held_out),
         evaluation=evaluation,
+        read=work.read,
         notices=cap + findings.why_fewer(len(additions), add, min_frequency) + work.notices(evaluation),
         base=old.name,
         added=len(additions),
@@ -220,7 +236,7 @@ class _Workbench:
         self.name = name or ("./" if catalogue.find(str(self.output)) else "") + tokenizer_manager.name_of(self.output)
         self.tell = progress or (lambda doing, fraction: None)
         self._corpus, self._hold_out, self._loss_limit = Documents(corpus, reading), hold_out, loss_limit
-        self.split = HoldOut(self._corpus, hold_out)
+        self.split = HoldOut(self._corpus.at_least_one(), hold_out)
 
     def documents(self) -> Iterator[str]:
         for number, document in enumerate(self.split):
@@ -228,6 +244,10 @@ class _Workbench:
                 self.tell("Counting words", self._corpus.stream.fraction)
             yield document
         self.tell("Learning the vocabulary", None)
+
+    @property
+    def read(self) -> list[Read]:
+        return self._corpus.summary().read
 
     def evaluate(self, tokenizers: list[TokenizerLike]) -> Report | None:
         if not self.split.held_out:
@@ -237,9 +257,9 @@ class _Workbench:
 
     def notices(self, evaluation: Report | None) -> list[str]:
         if evaluation:
-            return self._corpus.stream.notices + evaluation.notices
+            return self._corpus.summary().notices + evaluation.notices
         unmeasured = "No document could be held out, so nothing was measured on this corpus. Give more, shorter lines."
-        return self._corpus.stream.notices + ([unmeasured] if self._hold_out else [])
+        return self._corpus.summary().notices + ([unmeasured] if self._hold_out else [])
 
     def signature(self, made: list[Tokenizer], evaluation: Report | None, **settings: object) -> str:
         stamps = [one.stamp for one in made] + [one.card.stamp for one in (evaluation.results if evaluation else [])]

@@ -14,7 +14,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 import regex
 
-from tokenarena.backends.chat import ChatTemplate
+from tokenarena.backends.chat import ChatTemplate, Conversation
+from tokenarena.backends.requests import Lengths, prompt_lengths
 from tokenarena.backends.spelling import spelling
 from tokenarena.errors import TokenizerError
 from tokenarena.utils import code_points, is_blank, utf8_lengths
@@ -156,17 +157,33 @@ class Backend(ABC):
         """The text as a user message in the chat template, and the ids of that prompt."""
         if self.info.chat_template is None:
             raise TokenizerError("This tokenizer has no chat template. Choose the tokenizer of an instruct model.")
-        prompt = self.info.chat_template.render(text)
+        prompt = self.info.chat_template.render([{"role": "user", "content": text}])
         return prompt, self.encode_prompt(prompt)
 
     def encode_prompt(self, prompt: str) -> list[int]:
         """Ids with special tokens recognised, as a chat model gets them."""
-        special = self.info.special_tokens
-        parts = regex.split(r"(\L<special>)", prompt, special=list(special)) if special else [prompt]
+        special, parts = self.info.special_tokens, self.split_at_special(prompt)
         ids = self.encode_ids(parts[:1])[0]
         for token, text in zip(parts[1::2], parts[2::2], strict=True):
             ids += [special[token], *self._encode_after_special(text)]
         return ids
+
+    def count_prompts(self, prompts: list[str]) -> list[int]:
+        return [len(self.encode_prompt(prompt)) for prompt in prompts]
+
+    def prompt_lengths(self, conversations: list[Conversation]) -> list[Lengths]:
+        """For a tokenizer with a chat template: the input of each request."""
+        return prompt_lengths(self, conversations)
+
+    def split_at_special(self, text: str) -> list[str]:
+        """Every second part is a special token."""
+        return self._special_pattern.split(text) if self.info.special_tokens else [text]
+
+    @cached_property
+    def _special_pattern(self) -> regex.Pattern[str]:
+        return regex.compile(
+            f"({'|'.join(map(regex.escape, sorted(self.info.special_tokens, key=len, reverse=True)))})"
+        )
 
     def _encode_after_special(self, text: str) -> list[int]:
         return self.encode_ids([text])[0]

@@ -3,14 +3,29 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NoReturn
+from functools import lru_cache
+from typing import Any, NamedTuple, NoReturn
 
 import regex
 
 from tokenarena.errors import TokenizerError, contained, first_line
+from tokenarena.utils import replace_surrogates
 
+ASSISTANT = "assistant"
+Message = dict[str, Any]  # with `role`, and with `content` as one string
 # transformers has a tag of its own that marks the model's answers for training, and prints its body as it is.
 _TRAINING_MARKS = regex.compile(r"(\{%[-+]?\s*)(end)?generation(\s*[-+]?%\})")
+
+
+class Conversation(NamedTuple):
+    messages: list[Message]
+    tools: list[Any] | None = None
+    other_parts: int = 0  # images, tool calls and the like
+
+    @property
+    def answers(self) -> list[int]:
+        """The places of the assistant's messages. Each is one request."""
+        return [place for place, message in enumerate(self.messages) if message["role"] == ASSISTANT]
 
 
 @dataclass(frozen=True)
@@ -18,24 +33,28 @@ class ChatTemplate:
     source: str
     named_tokens: dict[str, str]  # bos_token, eos_token and the like
 
-    def render(self, text: str) -> str:
-        """The prompt for one user message, ready for the model's answer."""
-        from jinja2.sandbox import ImmutableSandboxedEnvironment
-
-        jinja = ImmutableSandboxedEnvironment(
-            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
-        )
-        jinja.filters["tojson"] = lambda value, **options: json.dumps(value, **{"ensure_ascii": False, **options})
+    def render(self, messages: list[Message], tools: list[Any] | None = None) -> str:
+        """The prompt, ready for the model's answer."""
         with contained("The chat template cannot be rendered"):
-            return jinja.from_string(_TRAINING_MARKS.sub(_as_plain_block, self.source)).render(
+            prompt = _compiled(self.source).render(
                 self.named_tokens,
-                messages=[{"role": "user", "content": text}],
-                tools=None,
+                messages=messages,
+                tools=tools,
                 documents=None,
                 add_generation_prompt=True,
                 raise_exception=_refuse,
                 strftime_now=lambda layout: datetime.now().strftime(layout),
             )
+        return replace_surrogates(prompt)[0] if tools or any(len(one) > 2 for one in messages) else prompt
+
+
+@lru_cache(maxsize=64)
+def _compiled(source: str) -> Any:
+    from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+    jinja = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"])
+    jinja.filters["tojson"] = lambda value, **options: json.dumps(value, **{"ensure_ascii": False, **options})
+    return jinja.from_string(_TRAINING_MARKS.sub(_as_plain_block, source))
 
 
 def _as_plain_block(tag: regex.Match[str]) -> str:
@@ -43,4 +62,4 @@ def _as_plain_block(tag: regex.Match[str]) -> str:
 
 
 def _refuse(message: str) -> NoReturn:
-    raise TokenizerError(f"The chat template refuses a single user message: {first_line(ValueError(message))}")
+    raise TokenizerError(f"The chat template refuses these messages: {first_line(ValueError(message))}")

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from tokenarena.backends.base import Backend, Encoding, Entry, Stages
+from tokenarena.backends.chat import Conversation
+from tokenarena.backends.requests import Lengths
 from tokenarena.errors import contained
 
 
@@ -60,6 +62,9 @@ class ForwardingBackend(Backend):
 
     def encode_prompt(self, prompt: str) -> list[int]:
         return self._call("encode_prompt", prompt)
+
+    def prompt_lengths(self, conversations: list[Conversation]) -> list[Lengths]:
+        return self._call("prompt_lengths", conversations)
 
 
 class ContainedBackend(ForwardingBackend):

@@ -173,6 +173,9 @@ class JsonBackend(Backend):
     def encode_prompt(self, prompt: str) -> list[int]:
         return self._prompt_tokenizer.encode_batch_fast([prompt], add_special_tokens=False)[0].ids
 
+    def count_prompts(self, prompts: list[str]) -> list[int]:
+        return list(map(len, self._prompt_tokenizer.encode_batch_fast(prompts, add_special_tokens=False)))
+
     @cached_property
     def _prompt_tokenizer(self) -> Tokenizer:
         """A twin that recognises special tokens. Flipping the switch on the shared one would race with others."""

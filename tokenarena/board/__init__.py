@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from tokenarena import files
+from tokenarena.analysis.metrics import COUNT_NAMES
 from tokenarena.analysis.results import Card, Report
 from tokenarena.analysis.run import Measurement
-from tokenarena.analysis.tally import COUNT_NAMES
 
 _FOLDER = Path(__file__).parent
 

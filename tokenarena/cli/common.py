@@ -13,9 +13,13 @@ from rich.console import Console
 
 from tokenarena import corpus, export
 from tokenarena.analysis.results import Presentable, Report
+from tokenarena.api.strictness import check_strictly
+from tokenarena.corpus import cleaning
+from tokenarena.corpus.formats import FORMATS
 from tokenarena.errors import TokenArenaError
 from tokenarena.export import terminal
 from tokenarena.processes import Progress
+from tokenarena.ui_components.reading import in_a_sentence
 
 
 class OutputFormat(StrEnum):
@@ -40,9 +44,20 @@ FormatOption = Annotated[
     typer.Option("--format", case_sensitive=False, help="By default a table, or what -o's ending says."),
 ]
 OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
-FieldOption = Annotated[str | None, typer.Option(help="The column that holds the text.")]
-InputFormatOption = Annotated[str | None, typer.Option(help="text, jsonl, json, csv, tsv or parquet.")]
-EncodingOption = Annotated[str, typer.Option(help="The encoding of the text files.")]
+FieldOption = Annotated[
+    list[str] | None,
+    typer.Option(help="The column, its number, or a dotted path such as translation.ar. Repeat it to join several."),
+]
+NoHeaderOption = Annotated[bool, typer.Option("--no-header", help="The table's first row is data.")]
+InputFormatOption = Annotated[
+    str | None, typer.Option(help=f"One of {', '.join(FORMATS)}. By default the ending says.")
+]
+EncodingOption = Annotated[str | None, typer.Option(help="By default UTF-8, or what a byte-order mark says.")]
+StrictOption = Annotated[bool, typer.Option("--strict", help="Exit 2 if a tokenizer fails or a record is left out.")]
+CleanOption = Annotated[
+    list[str] | None,
+    typer.Option(help=f"One of {', '.join([*cleaning.PRESETS, *cleaning.STEPS])}. Repeat it for more."),
+]
 PerFileOption = Annotated[bool, typer.Option("--per-file", help="Take each text file as one document, not each line.")]
 LimitOption = Annotated[int | None, typer.Option(help="Take only the first N documents.")]
 LossLimitOption = Annotated[float, typer.Option(help="The share of the text that a ranked tokenizer may lose.")]
@@ -58,33 +73,43 @@ def locations(arguments: list[str]) -> list[corpus.Location]:
     return [corpus.Location(argument) for argument in arguments]
 
 
-def text_from(text: str | None, file: Path | None, encoding: str) -> str:
+def text_from(text: str | None, file: Path | None, encoding: str | None) -> str:
     if text is not None and file is not None:
         raise TokenArenaError("There is both a text and --file. Give one of them.")
     if text is not None:
         return text
     if file is None and sys.stdin.isatty():
         warn("Type the text, then press Ctrl-D.")
-    return corpus.read_text(file or "-", encoding)
+    text, notices = corpus.read_text(file or "-", encoding)
+    for notice in notices:
+        warn(notice)
+    return text
 
 
 def warn(message: str) -> None:
     print(terminal.safe(message), file=sys.stderr)
 
 
-def emit(result: Presentable, format: OutputFormat | None, output: Path | None) -> None:
+def emit(result: Presentable, format: OutputFormat | None, output: Path | None, *, strict: bool = False) -> None:
     """Print or write a result. Warnings that the chosen output would hide go to standard error."""
     if isinstance(result, Report):
         for failure in result.failures():
             warn(failure)
     for notice in getattr(result, "notices", []):
         warn(notice)
+    read = getattr(result, "read", [])
+    if output is not None or format in (OutputFormat.csv, OutputFormat.latex):
+        for one in read:
+            warn(in_a_sentence(one))
     if output is not None:
         export.save(result, output, format and format.value)
     elif format in (None, OutputFormat.table):
         terminal.show(result, Console(width=None if sys.stdout.isatty() else terminal.UNWRAPPED), notices=False)
     else:
         sys.stdout.write(export.render(result, str(format)))
+    if strict:
+        sys.stdout.flush()
+        check_strictly(read, result)
 
 
 @contextmanager

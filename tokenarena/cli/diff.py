@@ -21,9 +21,11 @@ def diff(
     ] = False,
     listed: Annotated[int, typer.Option(help="Describe at most this many differing documents.")] = LISTED_DIFFERENCES,
     field: common.FieldOption = None,
+    no_header: common.NoHeaderOption = False,
     input_format: common.InputFormatOption = None,
-    encoding: common.EncodingOption = "utf-8",
+    encoding: common.EncodingOption = None,
     per_file: common.PerFileOption = False,
+    strict: common.StrictOption = False,
     format: common.FormatOption = None,
     output: common.OutputOption = None,
 ) -> None:
@@ -41,11 +43,12 @@ def diff(
             special_tokens=special_tokens,
             listed=listed,
             field=field,
+            no_header=no_header,
             input_format=input_format,
             encoding=encoding,
             per_file=per_file,
             progress=progress,
         )
-    common.emit(result, format, output)
+    common.emit(result, format, output, strict=strict)
     if not result.agrees:
         raise typer.Exit(1)

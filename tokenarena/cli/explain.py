@@ -6,7 +6,7 @@ def explain(
     tokenizer: common.TokenizerArgument,
     text: common.TextArgument = None,
     file: common.FileOption = None,
-    encoding: common.EncodingOption = "utf-8",
+    encoding: common.EncodingOption = None,
     format: common.FormatOption = None,
     output: common.OutputOption = None,
 ) -> None:

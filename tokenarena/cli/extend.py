@@ -19,10 +19,12 @@ def extend(
     hold_out: HoldOutOption = DEFAULT_SHARE,
     loss_limit: common.LossLimitOption = config.DEFAULT_LOSS_LIMIT,
     field: common.FieldOption = None,
+    no_header: common.NoHeaderOption = False,
     input_format: common.InputFormatOption = None,
-    encoding: common.EncodingOption = "utf-8",
+    encoding: common.EncodingOption = None,
     per_file: common.PerFileOption = False,
     limit: common.LimitOption = None,
+    strict: common.StrictOption = False,
     format: FormatOption = None,
 ) -> None:
     """Add entries to a BPE tokenizer, keeping every old id."""
@@ -37,10 +39,12 @@ def extend(
             hold_out=hold_out,
             loss_limit=loss_limit,
             field=field,
+            no_header=no_header,
             input_format=input_format,
             encoding=encoding,
             per_file=per_file,
             limit=limit,
+            strict=strict,
             progress=progress,
         )
     common.emit(result, format, None)

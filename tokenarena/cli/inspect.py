@@ -10,7 +10,7 @@ def inspect(
     tokenizer: common.TokenizerArgument,
     text: common.TextArgument = None,
     file: common.FileOption = None,
-    encoding: common.EncodingOption = "utf-8",
+    encoding: common.EncodingOption = None,
     special_tokens: Annotated[
         bool, typer.Option("--special-tokens", help="Also show the model's whole input.")
     ] = False,

@@ -10,7 +10,8 @@ from typing import Any
 from tokenarena import export
 from tokenarena.backends import files_read
 from tokenarena.corpus import flores
-from tokenarena.corpus.inputs import find_files
+from tokenarena.corpus.finding import find_files
+from tokenarena.corpus.inputs import Reading
 from tokenarena.errors import TokenArenaError
 from tokenarena.tokenizer_manager.sources import Reference, resolve
 
@@ -44,12 +45,13 @@ def _is_input(output: Path, arguments: dict[str, Any]) -> bool:
 def _inputs(arguments: dict[str, Any]) -> Iterator[Path | int]:
     yield _STANDARD_INPUT
     yield from (value for value in arguments.values() if isinstance(value, Path))
+    reading = Reading(kind=arguments.get("input_format"), code=arguments.get("code", False))
     for corpus in arguments.get("corpora") or []:
         if corpus == flores.NAME:
             yield flores.archive_path()
         if not corpus.startswith("hf://"):
             with suppress(TokenArenaError):
-                found, _ = find_files(corpus, any_ending=arguments.get("parallel", False))
+                found, _ = find_files(corpus, None if arguments.get("parallel") else reading)
                 yield from (Path(file.location) for file in found)
     names = [arguments.get("tokenizer"), arguments.get("other"), *(arguments.get("tokenizers") or [])]
     for name in filter(None, names):

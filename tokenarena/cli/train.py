@@ -5,8 +5,8 @@ import typer
 
 from tokenarena import api, config
 from tokenarena.cli import common
+from tokenarena.corpus import cleaning
 from tokenarena.errors import TokenArenaError
-from tokenarena.training import cleaning
 from tokenarena.training.holdout import DEFAULT_SHARE
 from tokenarena.training.recipe import DEFAULT_MIN_FREQUENCY, DEFAULT_VOCAB_SIZE, MODELS
 
@@ -18,7 +18,6 @@ HoldOutOption = Annotated[float, typer.Option(help="The share of the corpus to m
 FormatOption = Annotated[
     common.OutputFormat | None, typer.Option("--format", case_sensitive=False, help="Of the report.")
 ]
-_CLEANINGS = ", ".join([*cleaning.PRESETS, *cleaning.STEPS])
 
 
 def train(
@@ -28,7 +27,7 @@ def train(
     model: Annotated[str, typer.Option(help=f"One of {', '.join(MODELS)}.")] = "bpe",
     min_frequency: MinFrequencyOption = DEFAULT_MIN_FREQUENCY,
     normalization: Annotated[str | None, typer.Option(help=f"One of {', '.join(cleaning.FORMS)}.")] = None,
-    clean: Annotated[list[str] | None, typer.Option(help=f"One of {_CLEANINGS}. Repeat it for more.")] = None,
+    clean: common.CleanOption = None,
     special_tokens: Annotated[
         list[str] | None, typer.Option("--special-token", help="One more special token. Repeat it for more.")
     ] = None,
@@ -37,10 +36,12 @@ def train(
     hold_out: HoldOutOption = DEFAULT_SHARE,
     loss_limit: common.LossLimitOption = config.DEFAULT_LOSS_LIMIT,
     field: common.FieldOption = None,
+    no_header: common.NoHeaderOption = False,
     input_format: common.InputFormatOption = None,
-    encoding: common.EncodingOption = "utf-8",
+    encoding: common.EncodingOption = None,
     per_file: common.PerFileOption = False,
     limit: common.LimitOption = None,
+    strict: common.StrictOption = False,
     format: FormatOption = None,
 ) -> None:
     """Train a tokenizer, and measure it beside those given with -t."""
@@ -59,10 +60,12 @@ def train(
             hold_out=hold_out,
             loss_limit=loss_limit,
             field=field,
+            no_header=no_header,
             input_format=input_format,
             encoding=encoding,
             per_file=per_file,
             limit=limit,
+            strict=strict,
             progress=progress,
         )
     common.emit(result, format, None)

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tokenarena import config
-from tokenarena.corpus.inputs import STANDARD_INPUT, File, Reading, read_whole
+from tokenarena.corpus import texts
+from tokenarena.corpus.inputs import STANDARD_INPUT, Fields, File, Reading
+from tokenarena.corpus.log import Summary
 from tokenarena.corpus.opening import Corpus, Location, Sources, open_stream
+from tokenarena.errors import TokenArenaError
 
-__all__ = ["Corpus", "Documents", "Location", "Reading", "Sources", "read_text"]
+__all__ = ["Corpus", "Documents", "Fields", "Location", "Reading", "Sources", "read_text"]
 
 
 class Documents:
@@ -19,8 +22,20 @@ class Documents:
     def __iter__(self) -> Iterator[str]:
         return (document.text for document in self.stream)
 
+    def at_least_one(self) -> Iterator[str]:
+        """A corpus that turns out to be empty is an error, which says why where that is known."""
+        yield from self
+        summary = self.summary()
+        if not any(one.documents for one in summary.read):
+            why = " ".join(summary.notices) or "Give at least one line that is not blank."
+            raise TokenArenaError(f"The corpus has no text. {why}")
 
-def read_text(path: str | Path, encoding: str = "utf-8") -> str:
-    """One file, or standard input for "-", as one text to compare or inspect."""
-    location = STANDARD_INPUT if path == STANDARD_INPUT else str(Path(path).absolute())
-    return read_whole(File(location), Reading(encoding=encoding), config.TEXT_CHARS)
+    def summary(self) -> Summary:
+        return Summary.of([self.stream.log], self.stream.reading)
+
+
+def read_text(path: str | Path, encoding: str | None = None) -> tuple[str, list[str]]:
+    """One file, or standard input for "-", as one text to compare or inspect; and notices on it."""
+    file, notices = File(STANDARD_INPUT if path == STANDARD_INPUT else str(Path(path).absolute())), list[str]()
+    chunks = texts.chunks_of(file, Reading(encoding=encoding).encoding, notices.append)
+    return texts.whole(chunks, file.name, config.TEXT_CHARS), notices[:1]

@@ -1,47 +1,102 @@
-"""Records of a corpus, and the choice of their text column."""
+"""Which column, key or path holds the text."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
 
-from tokenarena.corpus.inputs import Reading
+from tokenarena.corpus.source import Record, Source
 from tokenarena.errors import TokenArenaError
+from tokenarena.utils import is_blank, shortened
 
 NO_GROUP = "(none)"
+TEXT = "text"
+_MOST_LISTED, _DEEPEST_LISTED = 30, 6
 
 
-class Record(NamedTuple):
-    """A document, or what is wrong with the record that should have held one."""
-
-    line: int
-    text: str = ""
-    group: str | None = None
-    problem: str | None = None
+def find_column(names: Iterable[Any], wanted: str) -> list[int]:
+    """The exact name, or else the name in any letter case."""
+    spelled = list(map(str, names))
+    exact = [place for place, name in enumerate(spelled) if name == wanted]
+    return exact or [at for at, name in enumerate(spelled) if name.strip().casefold() == wanted.strip().casefold()]
 
 
-def find_column(names: Sequence[str], wanted: str) -> list[int]:
-    exact = [place for place, name in enumerate(names) if name == wanted]
-    return exact or [place for place, name in enumerate(names) if name.strip().casefold() == wanted.strip().casefold()]
+def numbered_column(wanted: str, columns: int) -> list[int]:
+    return [int(wanted) - 1] if len(wanted) < 9 and wanted.isdecimal() and 1 <= int(wanted) <= columns else []
 
 
-def choose_columns(names: Sequence[str], reading: Reading, file_name: str) -> tuple[int, int | None]:
-    """The places of the text column and the grouping column."""
+def first_step(names: Iterable[Any], path: str) -> tuple[Any, str] | None:
+    """The key with which a dotted path starts, and the rest of the path. A key may hold dots itself.
 
-    def choose(wanted: str, flag: str, fallback: list[int]) -> int:
-        found = find_column(names, wanted) or fallback
+    >>> first_step(["a", "a.b"], "a.b.c"), first_step(["a", "a.b"], "A.c"), first_step(["a"], "b")
+    (('a.b', 'c'), ('a', 'c'), None)
+    """
+    keys, head = list(names), path
+    while head:
+        if found := find_column(keys, head):
+            return keys[found[0]], path[len(head) + 1 :]
+        head = head.rpartition(".")[0]
+    return None
+
+
+def values_at(value: Any, path: str) -> list[Any]:
+    """Everything at the end of a path, through objects and every item of a list.
+
+    >>> values_at({"parts": [{"text": "a"}, {"image": 1}, {"text": ["b", "c"]}]}, "parts.text")
+    ['a', 'b', 'c']
+    """
+    found, waiting = [], [(value, path)]
+    while waiting:
+        value, path = waiting.pop()
+        if isinstance(value, list):
+            waiting += [(item, path) for item in reversed(value)]
+        elif not path:
+            found.append(value)
+        elif isinstance(value, dict) and (step := (path, "") if path in value else first_step(value, path)):
+            waiting.append((value[step[0]], step[1]))
+    return found
+
+
+def paths_in(record: Any, before: tuple[str, ...] = ()) -> Iterator[str]:
+    """The paths that could be chosen in a record."""
+    objects = [one for one in values_at(record, "")[:3] if isinstance(one, dict)]
+    if before and (not objects or len(before) == _DEEPEST_LISTED):
+        yield ".".join(before)
+        return
+    for one in objects:
+        for key, value in one.items():
+            yield from paths_in(value, (*before, str(key)))
+
+
+def not_found(file: str, problem: str, flag: str, choices: Iterable[str]) -> TokenArenaError:
+    names = dict.fromkeys(shortened(name, 60) for name in islice(choices, 10 * _MOST_LISTED) if name.strip())
+    return TokenArenaError(f"{file} has {problem}. Choose one with {flag}: {', '.join(list(names)[:_MOST_LISTED])}.")
+
+
+def choose_columns(names: Sequence[str], source: Source, hint: str = "") -> tuple[list[int], int | None]:
+    """In a flat table, the places of the text columns and of the grouping column."""
+
+    def choose(wanted: str, flag: str, otherwise: list[int]) -> int:
+        named = find_column(names, wanted)
+        found = named or numbered_column(wanted, len(names)) or otherwise
         if len(found) == 1:
             return found[0]
-        listed = ", ".join(name[:40] for name in names[:30] if name.strip())
-        problem = "more than one column" if find_column(names, wanted) else "no column"
-        raise TokenArenaError(f"{file_name} has {problem} named {wanted!r}. Choose one with {flag}: {listed}.")
+        problem = f"more than one column named {wanted!r}" if named else f"no column named {wanted!r}{hint}"
+        raise not_found(source.name, problem, flag, names)
 
-    named = [place for place, name in enumerate(names) if name.strip()]
-    text = choose(reading.field or "text", "--field", [] if reading.field else named)
-    return text, choose(reading.group_by, "--group-by", []) if reading.group_by else None
+    reading = source.reading
+    only = [place for place, name in enumerate(names) if name.strip()]
+    texts = [choose(field, "--field", []) for field in reading.fields] or [choose(TEXT, "--field", only)]
+    source.log.column = " + ".join(names[place].strip() or str(place + 1) for place in texts)
+    return texts, choose(reading.group_by, "--group-by", []) if reading.group_by else None
 
 
-def record_of(line: int, text: Any, group: Any, reading: Reading) -> Record:
-    if not isinstance(text, str):
-        return Record(line, problem="its text is missing" if text is None else "its text is not a string")
-    if not reading.group_by:
-        return Record(line, text)
-    return Record(line, text, NO_GROUP if group is None else str(group).strip() or NO_GROUP)
+def group_of(value: Any) -> str:
+    return NO_GROUP if is_missing(value) else str(value).strip() or NO_GROUP
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and value != value)  # NaN is how pandas leaves a cell empty.
+
+
+def joined(line: int, texts: Sequence[str], group: str | None) -> Record:
+    return Record(line, texts[0] if len(texts) == 1 else "\n".join(text for text in texts if not is_blank(text)), group)

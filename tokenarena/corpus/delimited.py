@@ -2,18 +2,20 @@
 
 import importlib.util
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from tokenarena.corpus.columns import Record, choose_columns, find_column, record_of
-from tokenarena.corpus.inputs import Reading
+from tokenarena import config
+from tokenarena.corpus import tables
+from tokenarena.corpus.columns import find_column
+from tokenarena.corpus.source import Record, Source
+from tokenarena.corpus.tables import Row, filled, usual_width
 from tokenarena.errors import TokenArenaError
 
 _SEPARATORS = ",;\t|"
 _ONE_COLUMN = "\x1f"  # as a separator, it leaves commas in the text
-_SAMPLE_LINES, _TITLE_ROWS = 200, 10
-_Row = tuple[int, list[str] | None]  # the line it starts on, and its cells unless its quotes are broken
+_SAMPLE_LINES = 200
 
 
 def _own_csv_module() -> Any:
@@ -28,88 +30,126 @@ def _own_csv_module() -> Any:
 csv = _own_csv_module()
 
 
-def read_delimited(lines: Iterator[str], reading: Reading, name: str, kind: str) -> Iterator[Record]:
+def read_delimited(source: Source, lines: Iterator[str] | None = None) -> Iterator[Record]:
+    lines = source.lines() if lines is None else lines
     sample = list(islice(lines, _SAMPLE_LINES))
-    if not "".join(sample).strip():
+    is_tsv = source.log.kind == "tsv"
+    splits = {
+        separator: [(line, cells) for line, cells in _Rows(sample, separator, is_tsv) if cells and not _is_hint(cells)]
+        for separator in (*("\t" if is_tsv else ""), *_SEPARATORS, _ONE_COLUMN)
+    }
+    if not any(splits.values()) and not "".join(sample).strip(f" \r\n{_SEPARATORS}"):
         return
-    separator, header_line = _find_header(sample, reading, name, kind)
-    rows = (row for row in _rows(chain(sample, lines), separator, kind) if row[0] >= header_line)
-    header = next(rows)[1] or []
-    text, group = choose_columns(header, reading, name)
-    for line, cells in rows:
-        if cells is None:
-            yield Record(line, problem="a quote is misplaced or never closed")
-        elif len(cells) <= max(text, group or 0) or _filled(cells[len(header) :]):
-            yield Record(line, problem=f"it has {len(cells)} cells where the header has {len(header)}")
-        else:
-            yield record_of(line, cells[text], None if group is None else cells[group], reading)
+    if source.reading.no_header:
+        separator, header = _without_header(sample, splits, is_tsv)
+        first = next((line for line, _ in splits[separator] if _is_hint(sample[:1])), 1)
+    else:
+        separator, (first, header) = _find_header(splits, source)
+    rows = _Rows(chain(sample[first - 1 :], lines), separator, is_tsv, first, header)
+    for record in tables.records(header, islice(rows, 0 if source.reading.no_header else 1, None), source):
+        if rows.stray_quote:
+            source.notify(
+                f"In {source.name}, the quote on line {rows.stray_quote:,} would join lines that are whole rows, "
+                "so such quotes were read as text. To let them join lines, add --input-format csv."
+            )
+        yield record
 
 
-def _filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+def table_kind(first_line: str, wanted: str, *, no_header: bool) -> str | None:
+    """For a file that is not named like a table: "tsv" or "csv" if its first row has the wanted column."""
+    if no_header:
+        return "tsv" if "\t" in first_line and wanted.isdecimal() else None
+    for separator in "\t" + _SEPARATORS:
+        if any(find_column(cells or [], wanted) for _, cells in _Rows([first_line], separator, True)):
+            return "tsv" if separator == "\t" else "csv"
+    return None
 
 
-def _rows(lines: Iterable[str], separator: str, kind: str) -> Iterator[_Row]:
-    """The rows that are not empty. After a broken quote, reading goes on at the next line, so no row is swallowed."""
-    source, again, taken, line = iter(lines), deque[str](), list[str](), 1
+class _Rows:
+    """The rows that are not empty. After a broken quote, reading goes on at the next line, so no row is swallowed.
 
-    def feed() -> Iterator[str]:
-        while (text := again.popleft() if again else next(source, None)) is not None:
-            taken.append(text)
+    Many programs write TSV with no quoting at all. So there a broken quote is text, and so is one that would join
+    lines which are each as wide as the header.
+    """
+
+    def __init__(
+        self, lines: Iterable[str], separator: str, is_tsv: bool, first: int = 1, header: Sequence[str] = ()
+    ) -> None:
+        self._lines, self._separator, self._is_tsv, self._line = iter(lines), separator, is_tsv, first
+        self._width = len(header)
+        self._spaced = len(header) > 1 and all(name.startswith(" ") for name in header[1:])  # as in `id, text`
+        self._again, self._taken = deque[str](), list[str]()
+        self.stray_quote: int | None = None  # the first line with one
+
+    def __iter__(self) -> Iterator[tuple[int, list[str] | None]]:
+        taken = self._taken
+        while True:
+            try:
+                for cells in csv.reader(
+                    self._feed(), delimiter=self._separator, strict=True, skipinitialspace=self._spaced
+                ):
+                    if len(taken) > 1 and self._are_whole_rows():
+                        self.stray_quote = self.stray_quote or self._line
+                        raise csv.Error
+                    if filled(cells):
+                        yield self._line, cells
+                    self._line += len(taken)
+                    taken.clear()
+                return
+            except csv.Error:
+                yield self._line, taken[0].rstrip("\r\n").split(self._separator) if self._is_tsv else None
+                self._again.extendleft(reversed(taken[1:]))
+                self._line += 1
+                taken.clear()
+
+    def _feed(self) -> Iterator[str]:
+        longest, length = config.DOCUMENT_CHARS.value, 0
+        while True:
+            # A cell that runs on into a line which is being read again would end as the broken one did.
+            if self._taken and (len(self._again) > 1 or length > longest):
+                raise csv.Error
+            text = self._again.popleft() if self._again else next(self._lines, None)
+            if text is None:
+                return
+            length = length + len(text) if self._taken else len(text)
+            self._taken.append(text)
             yield text
 
-    while True:
-        try:
-            for cells in csv.reader(feed(), delimiter=separator, strict=True):
-                if _filled(cells):
-                    yield line, cells
-                line += len(taken)
-                taken.clear()
-            return
-        except csv.Error:
-            # Many programs write TSV with no quoting at all, so there a quote is text.
-            yield line, taken[0].rstrip("\r\n").split(separator) if kind == "tsv" else None
-            again.extendleft(reversed(taken[1:]))
-            line += 1
-            taken.clear()
+    def _are_whole_rows(self) -> bool:
+        return self._is_tsv and all(line.count("\t") + 1 == self._width for line in self._taken if line.strip())
 
 
-def _find_header(sample: list[str], reading: Reading, name: str, kind: str) -> tuple[str, int]:
-    """The separator, and the line of the header."""
-    separators = "\t" + _SEPARATORS if kind == "tsv" else _SEPARATORS
-    tables = {
-        separator: [(line, cells) for line, cells in _rows(sample, separator, kind) if cells and not _is_hint(cells)]
-        for separator in (*separators, _ONE_COLUMN)
-    }
-    for separator, rows in tables.items():
-        for place, (line, cells) in enumerate(rows[:_TITLE_ROWS]):
-            # A row below one as full as itself is data that happens to hold the column's name.
-            below_titles = len(cells) == 1 or all(_filled(above) < _filled(cells) for _, above in rows[:place])
-            if find_column(cells, reading.field or "text") and below_titles:
-                if len(cells) > 1:
-                    return separator, line
-                if not any(_width(rows) > 1 for rows in tables.values()) or place == 0:
-                    return _ONE_COLUMN, line
-    separator = max(tables, key=lambda one: _width(tables[one]))
-    width = _width(tables[separator])
-    if width > 1:
-        wide = [(line, cells) for line, cells in tables[separator] if len(cells) == width]
-        return separator, next((line for line, cells in wide if _filled(cells) > 1), wide[0][0])
-    rows = tables[_ONE_COLUMN]
+def _find_header(splits: dict[str, list[Row]], source: Source) -> tuple[str, Row]:
+    """The separator, and the header."""
+    for separator, rows in splits.items():
+        for row in tables.named_header(rows, source):
+            if len(row[1]) > 1:
+                return separator, row
+            if row == rows[0] or not any(usual_width(rows) > 1 for rows in splits.values()):
+                return _ONE_COLUMN, row
+    separator = max(splits, key=lambda one: usual_width(splits[one]))
+    if usual_width(splits[separator]) > 1:
+        return separator, tables.first_full_row(splits[separator])
+    rows = splits[_ONE_COLUMN]
     if not rows or len(rows[0][1][0].split()) > 1 or (len(rows) > 1 and rows[1][0] > rows[0][0] + 1):
         raise TokenArenaError(
-            f"The first row of {name} may be a title or a document rather than a header. "
-            "Name the text column with --field, or read plain lines with --input-format text."
+            f"The first row of {source.name} may be a title or a document rather than a header. "
+            "Name the text column with --field, or add --no-header."
         )
-    return _ONE_COLUMN, rows[0][0]
+    return _ONE_COLUMN, rows[0]
+
+
+def _without_header(sample: list[str], splits: dict[str, list[Row]], is_tsv: bool) -> tuple[str, list[str]]:
+    """The separator, and numbers for the columns."""
+    if is_tsv:
+        tabs = Counter(line.count("\t") for line in sample if line.strip()).most_common(1)[0][0]
+        width = max(tabs + 1, usual_width(splits["\t"]))
+        return "\t", tables.numbers(width)
+    separator = max(splits, key=lambda one: usual_width(splits[one]))
+    width = usual_width(splits[separator])
+    return (separator, tables.numbers(width)) if width > 1 else (_ONE_COLUMN, tables.numbers(1))
 
 
 def _is_hint(cells: list[str]) -> bool:
     """Excel's `sep=;` line."""
-    return cells[0].lower().startswith("sep=") and len("".join(cells)) <= 5
-
-
-def _width(rows: list[tuple[int, list[str]]]) -> int:
-    """The number of cells that most rows have."""
-    width, count = Counter(len(cells) for _, cells in rows).most_common(1)[0] if rows else (0, 0)
-    return width if 3 * count > 2 * len(rows) or (count > 1 and len(rows[0][1]) == width) else 1
+    return cells[0].lower().startswith("sep=") and len("".join(cells).strip()) <= 5

@@ -1,113 +1,164 @@
-"""JSON Lines, and JSON that holds a list of documents."""
+"""JSON Lines, and JSON in the layouts that data sets and pandas use."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
-from typing import IO, Any
+from collections.abc import Iterable, Iterator
+from itertools import count, islice, repeat
+from typing import Any, NamedTuple
 
-import ijson
+import regex
 
-from tokenarena import config
-from tokenarena.corpus.columns import Record, choose_columns, find_column, record_of
-from tokenarena.corpus.inputs import Reading, corpus_too_large
+from tokenarena.corpus import conversations
+from tokenarena.corpus.columns import TEXT, find_column, first_step, not_found
+from tokenarena.corpus.json_scanner import Scanner
+from tokenarena.corpus.picking import Numbered, pick
+from tokenarena.corpus.source import Record, Source
 from tokenarena.errors import TokenArenaError
 
-# The C back end turns a lone surrogate into a question mark without a word.
-_ijson = ijson.get_backend("python")
+_MEMBERS_SURVEYED = 1_000
+_PLAIN_JSON = regex.compile(r'\s*(?:[\[{][ \t]*[\r\n]|\[\s*\{\s*"(?!role"|from"|content"|value"))')
 
 
-class Picker:
-    """Takes the text and the group from each value. The first object with a text decides the keys."""
-
-    def __init__(self, reading: Reading, name: str) -> None:
-        self.reading, self.name = reading, name
-        self.keys: tuple[str, str | None] | None = None
-        self._for_want_of_others = False
-
-    def record(self, line: int, value: Any) -> Record:
-        if not isinstance(value, dict):
-            return record_of(line, value, None, self.reading)
-        if self.keys is None:
-            names = list(value)
-            if not any(isinstance(item, str) for item in value.values()):
-                return record_of(line, None, None, self.reading)
-            text, group = choose_columns(names, self.reading, self.name)
-            self.keys = names[text], None if group is None else names[group]
-            self._for_want_of_others = not find_column(names, self.reading.field or "text")
-        if self._for_want_of_others and len(value) > 1:
-            raise TokenArenaError(f"The records of {self.name} differ. Choose a key with --field: {', '.join(value)}.")
-        text_key, group_key = self.keys
-        return record_of(line, _get(value, text_key), group_key and _get(value, group_key), self.reading)
+def read_json_lines(source: Source, lines: Iterable[str] | None = None) -> Iterator[Record]:
+    if lines is None and source.part.file.size and is_plain_json(next(source.from_the_start().chunks(), "")):
+        source.log.kind = "json"
+        return read_json(source)
+    opening = _parsed(source.from_the_start().lines()) if source.part.start else None
+    return pick(_parsed(source.lines() if lines is None else lines), source, opening)
 
 
-def _get(value: dict[str, Any], key: str) -> Any:
-    if key in value:
-        return value[key]
-    names = list(value)
-    return next((value[names[place]] for place in find_column(names, key)), None)
+def is_plain_json(head: str) -> bool:
+    """Whether a file that is named like JSON Lines starts with an indented value, or with a list of records."""
+    return _PLAIN_JSON.match(head) is not None
 
 
-def read_json_lines(lines: Iterable[str], picker: Picker) -> Iterator[Record]:
+def _parsed(lines: Iterable[str]) -> Numbered:
     for number, line in enumerate(lines, 1):
         try:
-            value = json.loads(line) if line.strip() else ""
+            if line.strip():
+                yield number, json.loads(line)
         except (ValueError, RecursionError):
-            yield Record(number, problem="it is not valid JSON")
-        else:
-            yield picker.record(number, value)
+            yield number, Record(number, problem="it is not valid JSON")
 
 
-def is_object(line: str) -> bool:
+def object_in(line: str) -> dict[str, Any] | None:
     try:
-        return isinstance(json.loads(line), dict)
+        return value if isinstance(value := json.loads(line), dict) else None
     except (ValueError, RecursionError):
-        return False
+        return None
 
 
-class _Utf8:
-    """The bytes that ijson wants, from text in any encoding."""
+class _Member(NamedTuple):
+    """What stands under a key of the outermost object."""
 
-    def __init__(self, text: IO[str]) -> None:
-        self._text, self._room = text, config.CORPUS_MB.value * config.MEGABYTE
+    opening: str  # "[", "{", or nothing for a plain value
+    first_key: str | None
+    first: Any  # its first item, or the plain value
 
-    def read(self, size: int) -> bytes:
-        self._room -= size
-        if self._room < 0:
-            raise corpus_too_large()
-        return self._text.read(size).encode()
-
-
-def read_json(reopen: Callable[[], AbstractContextManager[IO[str]]], picker: Picker) -> Iterator[Record]:
-    """A list, a list under one key of an object, or objects one after another. Records are numbered, not lines."""
-    try:
-        with reopen() as text:
-            place = _place_of_documents(_ijson.parse(_Utf8(text), multiple_values=True), picker)
-        with reopen() as text:
-            for number, value in enumerate(_ijson.items(_Utf8(text), place, multiple_values=True), 1):
-                yield picker.record(number, value)
-    except ijson.JSONError as error:
-        raise TokenArenaError(
-            f"{picker.name} is JSON that is cut short or damaged. With a record per line, use --input-format jsonl."
-        ) from error
+    @property
+    def is_numbered(self) -> bool:
+        """As pandas writes a column."""
+        return (self.first_key or "").lstrip("-").isdecimal()
 
 
-def _place_of_documents(events: Iterator[tuple[str, str, Any]], picker: Picker) -> str:
-    lists, key, wanted = [], None, picker.reading.field or "text"
-    for place, event, value in events:
-        if not place and event == "start_array":
-            return "item"
-        if not place and event == "end_map":
-            break
-        if not place and event == "map_key":
-            key = value
-        elif place == key and find_column([place], wanted):
-            return f"{place}.item" if event == "start_array" else ""
-        elif place == key and event == "start_array":
-            lists.append(place)
-    if not lists or next(events, None):
-        return ""
-    if len(lists) > 1:
-        raise TokenArenaError(
-            f"{picker.name} holds several lists ({', '.join(lists[:10])}). Save the one you mean alone."
+def read_json(source: Source) -> Iterator[Record]:
+    return pick(enumerate(_Layout(source).records(), 1), source)
+
+
+class _Layout:
+    """Finds the records in a file. Each column that is needed is streamed by a pass of its own."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._members: dict[str, _Member] = {}
+
+    def records(self) -> Iterator[Any]:
+        scanner = self._scanner()
+        if scanner.peek() != "{" or not self._survey(scanner):
+            return self._one_after_another()
+        members, reading = self._members, self._source.reading
+        lists = [key for key, member in members.items() if member.opening == "["]
+        if {"columns", "data"} <= set(lists) and isinstance(members["data"].first, list):
+            names = list(map(str, self._under("columns")))
+            return (
+                dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in self._under("data")
+            )
+        wanted = reading.fields or [
+            next((key for key in (TEXT, *conversations.KEYS) if find_column(members, key)), TEXT)
+        ]
+        if step := first_step(members, wanted[0]):
+            return self._by_column(wanted) if self._is_column(*step) else self._one_after_another()
+        if sorted(lists) == ["data", "index"] or len(lists) == 1:
+            return self._under("data" if lists[1:] else lists[0])
+        if lists:
+            raise not_found(
+                self._source.name, "several lists", "--field", (self._path_to(key, wanted[0]) for key in lists)
+            )
+        if all(key.lstrip("-").isdecimal() for key in members) or any(one.first_key for one in members.values()):
+            return self._by_key(wanted[0])
+        return self._one_after_another()
+
+    def _scanner(self) -> Scanner:
+        return Scanner(self._source.chunks(), self._source.name)
+
+    def _survey(self, scanner: Scanner) -> bool:
+        """Note the outermost object's members, and say whether it is the only value in the file."""
+        for key in islice(scanner.children(), _MEMBERS_SURVEYED):
+            if (opening := scanner.peek()) not in ("[", "{"):
+                self._members[str(key)] = _Member("", None, scanner.value())
+                continue
+            self._members[str(key)] = _Member(opening, None, None)
+            for place, inner in enumerate(scanner.children()):
+                value = scanner.value()
+                if not place:
+                    self._members[str(key)] = _Member(opening, inner, value)
+        return len(self._members) == _MEMBERS_SURVEYED or not scanner.peek()
+
+    def _is_column(self, key: str, rest: str) -> bool:
+        member = self._members[key]
+        if member.opening == "[":
+            return bool(rest) or not conversations.is_conversation([member.first])
+        same_index = sum(other.first_key == member.first_key for other in self._members.values()) == len(self._members)
+        return member.opening == "{" and (
+            member.is_numbered or (same_index and not rest and not isinstance(member.first, dict))
         )
-    return f"{lists[0]}.item"
+
+    def _path_to(self, key: str, wanted: str) -> str:
+        first = self._members[key].first
+        return f"{key}.{wanted}" if isinstance(first, dict) and first_step(first, wanted) else key
+
+    def _one_after_another(self) -> Iterator[Any]:
+        """The values of the file, where a list stands for its items."""
+        scanner = self._scanner()
+        while opening := scanner.peek():
+            yield from scanner.values() if opening == "[" else [scanner.value()]
+
+    def _by_key(self, wanted: str) -> Iterator[Any]:
+        """An object of records under their ids, unless its members are columns."""
+        first = next(iter(self._members.values()), None)
+        if first and first.is_numbered and not wanted.isdecimal():
+            return self._by_column(list(self._members)[:30])
+        return self._scanner().values()
+
+    def _under(self, wanted: str) -> Iterator[Any]:
+        scanner = self._scanner()
+        for key in scanner.children():
+            if key == wanted:
+                yield from scanner.values()
+                return
+            for _ in scanner.values() if scanner.peek() in ("[", "{") else [scanner.value()]:
+                pass
+
+    def _by_column(self, wanted: list[str]) -> Iterator[dict[str, Any]]:
+        steps = (first_step(self._members, path) for path in filter(None, [*wanted, self._source.reading.group_by]))
+        needed = {step[0]: self._members[step[0]] for step in steps if step}
+        columns = {key: self._under(key) for key, member in needed.items() if member.opening}
+        same_in_all = {key: member.first for key, member in needed.items() if not member.opening}
+        for number in count(1):
+            cells = dict(zip(columns, map(next, columns.values(), repeat(...)), strict=True))
+            if ended := [key for key, cell in cells.items() if cell is ...]:
+                if len(ended) < len(cells):
+                    raise TokenArenaError(
+                        f"In {self._source.name}, {ended[0]!r} ends before record {number:,}. Mend it."
+                    )
+                return
+            yield cells | same_in_all

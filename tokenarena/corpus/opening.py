@@ -1,20 +1,22 @@
 """From what the user names to the corpora that are counted. Every verb opens its corpus here."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from tokenarena.corpus import flores, word_lists
-from tokenarena.corpus.inputs import STANDARD_INPUT, Reading, find_files
+from tokenarena.corpus.finding import find_files
+from tokenarena.corpus.formats import kind_of
+from tokenarena.corpus.inputs import STANDARD_INPUT, File, Reading, Slice
+from tokenarena.corpus.log import Log
 from tokenarena.corpus.parallel import find_parallel
-from tokenarena.corpus.readers import Slice
 from tokenarena.corpus.stream import Document, Stream
 from tokenarena.errors import TokenArenaError
 from tokenarena.processes import Progress
 
-# A path, glob, "-" or hf:// path; a list of Path objects; or any other iterable, whose strings are the documents.
+# A path, glob, "-" or hf:// path; a list of Path objects; or any other iterable, of documents or of records.
 Sources = str | os.PathLike[str] | Iterable[Any]
 # One pasted text; any documents; one language of a parallel corpus; a word list, plain or cut into its morphemes.
 CorpusKind = Literal["text", "documents", "parallel", "words", "morphemes"]
@@ -32,11 +34,11 @@ class Corpus:
     kind: CorpusKind
     language: str | None  # Only the corpora of a parallel one have it: any other name is just a name.
     documents: Iterable[Document]  # Iterate once.
+    log: Log  # complete once the documents have been read
 
-    @property
-    def notices(self) -> list[str]:
-        """Complete once the documents have been read."""
-        return self.documents.notices if isinstance(self.documents, Stream) else []
+    @classmethod
+    def of(cls, name: str, stream: Stream) -> "Corpus":
+        return cls(name, "documents", None, stream, stream.log)
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,11 @@ def open_stream(sources: Sources, reading: Reading) -> Stream:
     """The documents of all the sources, as one."""
     paths = _named_paths(sources)
     if paths is None:
-        return Stream([], reading, strings=sources)  # type: ignore[arg-type]
-    found = [find_files(path) for path in paths]
-    slices = [Slice(file, size=file.size) for files, _ in found for file in files]
-    return Stream(slices, reading, passed_over=[notice for _, notices in found for notice in notices])
+        return Stream([], reading, given=sources)  # type: ignore[arg-type]
+    found = [find_files(path, reading) for path in paths]
+    stream = Stream([Slice(file, size=file.size) for files, _ in found for file in files], reading)
+    stream.log.passed_over = [notice for _, notices in found for notice in notices]
+    return stream
 
 
 def open_corpora(sources: Sources, reading: Reading, languages: Languages, progress: Progress) -> Opened:
@@ -76,35 +79,41 @@ def open_corpora(sources: Sources, reading: Reading, languages: Languages, progr
         for path in dict.fromkeys(_named_paths(sources) or [])
     ]
     if paths and (parallel := find_parallel(paths, languages.split, languages.aligned)):
-        if reading.group_by or reading.per_file:
+        if reading.group_by or reading.per_file or reading.code:
             raise TokenArenaError(
-                "A parallel corpus is grouped by language, line by line. Drop --group-by and --per-file."
+                "A parallel corpus is grouped by language, line by line. Drop --group-by, --per-file and --code."
             )
         chosen, reference = parallel.choose(languages.wanted, languages.reference)
         documents, notices = parallel.read(list(dict.fromkeys([reference, *chosen])), reading, languages.join)
-        corpora = [Corpus(code, "parallel", code, own) for code, own in documents.items()]
-        return Opened(corpora, reference, reference not in chosen, parallel.split, notices)
+        corpora = [Corpus(code, "parallel", code, *own) for code, own in documents.items()]
+        return Opened(corpora, reference, reference not in chosen, parallel.split, parallel.passed_over + notices)
     if languages != Languages():
         raise TokenArenaError(
             "--lang, --reference and --join need a parallel corpus: FLORES, NTREX, or aligned files with --parallel."
         )
     if not paths:
-        return Opened([Corpus("corpus", "documents", None, open_stream(sources, reading))])
+        return Opened([Corpus.of("corpus", open_stream(sources, reading))])
+    # A shell hands over `*.py` as many files, which belong together like those of a folder.
+    code = {path: Location(path) for path in paths if kind_of(File(path), reading) == "code" and Path(path).is_file()}
+    pooled = [Corpus.of("source files", open_stream(list(code.values()), reading))] if code else []
+    paths = [path for path in paths if path not in code]
     short = ["standard input" if path == STANDARD_INPUT else Path(path).name or path for path in paths]
     named = zip(short if len(set(short)) == len(short) else paths, paths, strict=True)
-    return Opened([Corpus(name, "documents", None, open_stream(path, reading)) for name, path in named])
+    return Opened([*pooled, *(Corpus.of(name, open_stream(path, reading)) for name, path in named)])
 
 
-def open_word_lists(morphemes: str | Path | None, words: str | Path | None, encoding: str) -> list[Corpus]:
-    """Each word is a document. In a list of morphemes it has a space between them."""
-    corpora = []
-    if morphemes:
-        cut = [Document(" ".join(parts)) for parts in word_lists.read_morphemes(Path(morphemes), encoding)]
-        corpora.append(Corpus(f"Morphemes in {Path(morphemes).name}", "morphemes", None, cut))
-    if words:
-        whole = [Document(word) for word in word_lists.read_words(Path(words), encoding)]
-        corpora.append(Corpus(f"Words in {Path(words).name}", "words", None, whole))
-    return corpora
+def open_word_lists(morphemes: str | Path | None, words: str | Path | None, encoding: str | None) -> list[Corpus]:
+    given: dict[CorpusKind, str | Path | None] = {"morphemes": morphemes, "words": words}
+    return [
+        Corpus(
+            f"{kind.capitalize()} in {Path(path).name}",
+            kind,
+            None,
+            *word_lists.read_list(Path(path), encoding, with_morphemes=kind == "morphemes"),
+        )
+        for kind, path in given.items()
+        if path
+    ]
 
 
 def _named_paths(sources: Sources) -> list[str] | None:
@@ -117,6 +126,11 @@ def _named_paths(sources: Sources) -> list[str] | None:
         and all(isinstance(one, os.PathLike | Location) for one in sources)
     ):
         return [os.fspath(one) for one in sources]
+    if isinstance(sources, Mapping):
+        keys = ", ".join(repr(key)[:30] for key in list(sources)[:5])
+        raise TokenArenaError(
+            f"The corpus is a dict (with the keys {keys}). Give the texts under one key, or its values."
+        )
     if not isinstance(sources, Iterable) or hasattr(sources, "columns"):
         raise TokenArenaError("The corpus must be a path, or an iterable of strings such as one column of a table.")
     return None

@@ -3,28 +3,31 @@
 import io
 import tarfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import Any
 
 import regex
 
 from tokenarena import config, languages
-from tokenarena.corpus import inputs
+from tokenarena.corpus import formats, texts
 from tokenarena.corpus.alignment import Shape, lines_left_out
-from tokenarena.corpus.inputs import File, Reading
-from tokenarena.corpus.readers import Slice, SliceReader
-from tokenarena.corpus.stream import Document
+from tokenarena.corpus.finding import find_files
+from tokenarena.corpus.inputs import File, Reading, Slice
+from tokenarena.corpus.log import Log
+from tokenarena.corpus.source import FileLog, Source
+from tokenarena.corpus.stream import Document, start_of
 from tokenarena.errors import TokenArenaError
 from tokenarena.utils import is_blank, replace_surrogates
 
 SPLITS = {"dev": ("dev",), "devtest": ("devtest",), "all": ("dev", "devtest")}
-_ARCHIVE = regex.compile(r"(?i)\.(tar|tar\.gz|tgz)$")
+_ARCHIVE = regex.compile(r"(?i)\.(tar(\.(gz|bz2|xz|zst))?|tgz)$")
 _FLORES = regex.compile(
     r"(?:^|/)(?P<split>dev|devtest)/(?P<code>[a-z]{3}_[A-Z][a-z]{3}(?:_\w+)?)\.(?:dev|devtest|jsonl|parquet)$"
 )
 _NTREX = regex.compile(r"(?:^|/)newstest2019-(?:src|ref)\.(?P<code>[\w-]+)\.txt$")
 _MOST_MEMBERS = 10_000
+_Language = tuple[Iterator[Document], Log]
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class _Member(File):
 
     content: bytes = b""
 
-    def open(self) -> IO[bytes]:
+    def open(self) -> io.BufferedReader:
         return io.BufferedReader(io.BytesIO(self.content))
 
 
@@ -41,6 +44,7 @@ class _Member(File):
 class ParallelCorpus:
     files: dict[str, list[File]]  # by language, one for each split
     split: str | None
+    passed_over: list[str] = field(default_factory=list)
 
     def choose(self, wanted: Sequence[str], reference: str | None) -> tuple[list[str], str]:
         """The chosen languages, or else all, and the reference."""
@@ -56,32 +60,44 @@ class ParallelCorpus:
             )
         return chosen, against
 
-    def read(self, codes: list[str], reading: Reading, join: bool) -> tuple[dict[str, Iterator[Document]], list[str]]:
-        """Each language's documents, and notices. Alignment is checked now, so that no fault ends a long run."""
+    def read(self, codes: list[str], reading: Reading, join: bool) -> tuple[dict[str, _Language], list[str]]:
+        """Each language, and notices. Alignment is checked now, so that no fault ends a long run."""
         left_out, notices = [], []
         for files in zip(*(self.files[code] for code in codes), strict=True):
-            lines, notice = lines_left_out([Shape.of(file.name, _sound_lines(file, reading)) for file in files])
+            lines, notice = lines_left_out([Shape.of(file.name, _sound_lines(file, reading, Log())) for file in files])
             left_out.append(lines)
             notices += notice
-        return {code: self._documents(code, left_out, reading, join) for code in codes}, notices
+        logs = {code: Log() for code in codes}
+        return {code: (self._documents(code, left_out, reading, join, log), log) for code, log in logs.items()}, notices
 
-    def _documents(self, code: str, left_out: list[set[int]], reading: Reading, join: bool) -> Iterator[Document]:
-        splits = [
-            [line for at, line in enumerate(_sound_lines(file, reading)) if at not in gaps and not is_blank(line)]
-            for file, gaps in zip(self.files[code], left_out, strict=True)
-        ]
-        texts = [line for lines in splits for line in lines][: reading.limit]
-        if join and texts:  # Petrov et al. cut each file at "\n", which leaves an empty last item.
-            texts = [" ".join(texts if reading.limit else (line for lines in splits for line in [*lines, ""]))]
-            config.DOCUMENT_CHARS.check(len(texts[0]), f"The joined text of {code}", "Leave out --join.")
-        yield from (Document(text, None, replaced) for text, replaced in map(replace_surrogates, texts))
+    def _documents(
+        self, code: str, left_out: list[set[int]], reading: Reading, join: bool, log: Log
+    ) -> Iterator[Document]:
+        splits, room = [], reading.limit
+        for file, gaps in zip(self.files[code], left_out, strict=True):
+            filled = [(at, line) for at, line in enumerate(_sound_lines(file, reading, log)) if not is_blank(line)]
+            splits.append(lines := [line for at, line in filled if at not in gaps][:room])
+            room = room and room - len(lines)
+            own = log.files[file.location]
+            own.documents, own.left_out = len(lines), sum(at in gaps for at, _ in filled)
+            own.first = start_of(replace_surrogates(lines[0])[0]) if lines else None
+        documents = [line for lines in splits for line in lines]
+        if join and documents:  # Petrov et al. cut each file at "\n", which leaves an empty last item.
+            documents = [" ".join(documents if reading.limit else (line for lines in splits for line in [*lines, ""]))]
+            config.DOCUMENT_CHARS.check(len(documents[0]), f"The joined text of {code}", "Leave out --join.")
+        yield from (Document(text, None, replaced) for text, replaced in map(replace_surrogates, documents))
 
 
-def _sound_lines(file: File, reading: Reading) -> list[str]:
-    lines = []
-    for record in SliceReader(Slice(file), reading):
+def _sound_lines(file: File, reading: Reading, log: Log) -> list[str]:
+    lines: list[str] = []
+    own = log.files[file.location] = FileLog(file.name, formats.kind_of(file, reading))
+    for record in formats.records_of(Source(Slice(file), reading, own)):
         if record.problem:
             raise TokenArenaError(f"{file.name} line {record.line}: {record.problem}. Mend it, or the languages shift.")
+        if record.conversation:
+            raise TokenArenaError(
+                f"{file.name} holds conversations. Align their texts with --field {own.column}.content."
+            )
         lines.append(record.text)
     return lines
 
@@ -90,7 +106,11 @@ def find_parallel(paths: list[str], split: str | None, aligned: bool) -> Paralle
     """The parallel corpus at these paths, if they have a known layout or the user says that they are `aligned`."""
     if split is not None and split not in SPLITS:
         raise TokenArenaError(f"There is no split {split!r}. Choose dev, devtest or all.")
-    files = [file for path in paths for file in _files_at(path)]
+    files, passed_over = [], []
+    for path in paths:
+        own, notices = find_files(path)
+        files += [member for file in own for member in (_members(file) if _ARCHIVE.search(path) else [file])]
+        passed_over += notices
     flores = [(found, file) for file in files if (found := _FLORES.search(_posix(file)))]
     ntrex = {found["code"]: [file] for file in files if (found := _NTREX.search(_posix(file)))}
     # Files that are named one by one are plain corpora unless the user says otherwise.
@@ -102,7 +122,7 @@ def find_parallel(paths: list[str], split: str | None, aligned: bool) -> Paralle
     if alone and len(ntrex) > 1:
         return ParallelCorpus(ntrex, None)
     if aligned:
-        return ParallelCorpus(_by_name(files), None)
+        return ParallelCorpus(_by_name(files), None, passed_over)
     if archive := next(filter(_ARCHIVE.search, paths), None):
         raise TokenArenaError(f"{Path(archive).name} is neither FLORES nor NTREX. Unpack it, or add --parallel.")
     return None
@@ -112,22 +132,17 @@ def _posix(file: File) -> str:
     return file.location.replace("\\", "/")
 
 
-def _files_at(path: str) -> list[File]:
-    files = inputs.find_files(path, any_ending=True)[0]
-    return [member for file in files for member in (_members(file) if _ARCHIVE.search(path) else [file])]
-
-
 def _members(archive: File) -> list[File]:
     """Nothing is unpacked to disk, so a member's name cannot lead anywhere."""
     members: list[File] = []
     room = 2 * config.CORPUS_MB.value * config.MEGABYTE  # The limit counts characters, and these are bytes.
-    with inputs.explained(archive.name, Reading()), archive.open() as stream:
+    with texts.opened(archive) as stream:
         try:
-            opened: Any = tarfile.open(fileobj=inputs.unpacked(stream), mode="r|")  # noqa: SIM115
+            opened: Any = tarfile.open(fileobj=stream, mode="r|")  # noqa: SIM115
             for number, member in enumerate(opened):
                 room -= member.size
                 if room < 0 or number > _MOST_MEMBERS:
-                    raise inputs.corpus_too_large()
+                    raise texts.corpus_too_large()
                 if member.isfile() and not PurePosixPath(member.name).name.startswith("."):
                     members.append(_Member(member.name, member.size, opened.extractfile(member).read()))
         except tarfile.TarError as error:
@@ -149,7 +164,7 @@ def _by_split(flores: list[tuple[regex.Match[str], File]], split: str | None) ->
 
 def _by_name(files: list[File]) -> dict[str, list[File]]:
     """Each file is named by the part of its name that the others lack: `ar` for both ar.txt and corpus.ar."""
-    parts = [file.name.split(".") for file in files]
+    parts = [file.unpacked_name.split(".") for file in files]
     common = set.intersection(*map(set, parts)) if parts else set()
     names = [".".join(part for part in own if part not in common) for own in parts]
     if len(set(names)) < max(len(files), 2):

@@ -1,113 +1,130 @@
-"""The documents of some slices, or of an iterable, and a list of what could not be read."""
+"""The documents of some slices, or of an iterable, within the limits."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, Literal, NamedTuple
 
 from tokenarena import config
-from tokenarena.corpus.columns import Record
-from tokenarena.corpus.inputs import File, Reading, corpus_too_large
-from tokenarena.corpus.readers import Slice, SliceReader
+from tokenarena.backends.chat import Conversation
+from tokenarena.corpus import formats
+from tokenarena.corpus.inputs import File, Reading, Slice
+from tokenarena.corpus.log import GIVEN, Log
+from tokenarena.corpus.picking import pick
+from tokenarena.corpus.source import FileLog, Record, Source
+from tokenarena.corpus.texts import corpus_too_large
 from tokenarena.errors import TokenArenaError
-from tokenarena.utils import is_blank, plural, replace_surrogates
+from tokenarena.utils import is_blank, replace_surrogates, shortened
 
-_EXAMPLES = 10
+_GIVEN_NAME, _FIRST_CHARS = "the given text", 80
 
 
 class Document(NamedTuple):
     text: str
-    group: str | None = None
+    group: str | None = None  # of source code, its programming language
     surrogates: int = 0
+    kind: Literal["plain", "message", "code"] = "plain"
+    conversation: Conversation | None = None  # on the first of its messages
+
+    @property
+    def signed(self) -> str:
+        """All about it that can move a number."""
+        if self.conversation:
+            return f"{self.text}\0{self.conversation.messages}{self.conversation.tools}"
+        return f"{self.text}\0{self.group}" if self.kind == "code" else self.text
 
 
-@dataclass(frozen=True)
-class _Example:
-    file: File
-    unit: str
-    number: int
-    problem: str
-
-
-@dataclass
-class LeftOut:
-    """Malformed records. Those of later slices are added in order, which puts their line numbers right."""
-
-    malformed: int = 0
-    examples: list[_Example] = field(default_factory=list)
-    lines: Counter[File] = field(default_factory=Counter)
-
-    def add(self, later: "LeftOut") -> None:
-        moved = [replace(example, number=example.number + self.lines[example.file]) for example in later.examples]
-        self.malformed += later.malformed
-        self.examples = (self.examples + moved)[:_EXAMPLES]
-        self.lines.update(later.lines)
-
-    def notices(self) -> list[str]:
-        if not self.malformed:
-            return []
-        places = "; ".join(f"{one.file.name} {one.unit} {one.number}: {one.problem}" for one in self.examples)
-        more = f"; and {self.malformed - len(self.examples):,} more" if self.malformed > len(self.examples) else ""
-        return [f"Left out {plural(self.malformed, 'malformed record')}: {places}{more}."]
+def start_of(text: str) -> str:
+    return shortened(text, _FIRST_CHARS)
 
 
 class Stream:
-    """Iterate once. Blank documents are passed over, and the limits are kept."""
+    """Iterate once. Blank documents are passed over. `log` is complete once the documents have been read."""
 
-    def __init__(
-        self, slices: list[Slice], reading: Reading, *, strings: Iterable[str] = (), passed_over: Sequence[str] = ()
-    ) -> None:
-        self.slices, self.reading, self.strings, self._passed_over = slices, reading, strings, passed_over
-        self.left_out = LeftOut()
+    def __init__(self, slices: list[Slice], reading: Reading, *, given: Iterable[Any] | None = None) -> None:
+        self.slices, self.reading, self._given, self.log = slices, reading, given, Log()
         self.size = sum(part.size for part in slices)
         self._bytes_done, self._taken = 0, 0
-        self._reader: SliceReader | None = None
-
-    @property
-    def notices(self) -> list[str]:
-        """Complete once the documents have been read."""
-        return [*self._passed_over, *self.left_out.notices()]
+        self._source: Source | None = None
 
     @property
     def fraction(self) -> float | None:
         """The share that has been read, where the size is known."""
-        done = self._bytes_done + (self._reader.bytes_read if self._reader else 0)
+        done = self._bytes_done + (self._source.bytes_read if self._source else 0)
         shares = [done / self.size] if self.size else []
         shares += [self._taken / self.reading.limit] if self.reading.limit else []
         return min(max(shares), 1) if shares else None
 
     def __iter__(self) -> Iterator[Document]:
-        longest, room = config.DOCUMENT_CHARS.value, config.CORPUS_MB.value * config.MEGABYTE
-        for record in self._records():
-            if is_blank(record.text):
-                continue
-            if len(record.text) > longest:
-                raise config.DOCUMENT_CHARS.exceeded(f"Document {self._taken + 1:,}", "Break it into shorter ones.")
-            room -= len(record.text)
-            if room < 0:
-                raise corpus_too_large()
-            self._taken += 1
-            text, replaced = replace_surrogates(record.text)
-            yield Document(text, record.group and replace_surrogates(record.group)[0], replaced)
-            if self._taken == self.reading.limit:
-                return
+        longest, room, limit = config.DOCUMENT_CHARS.value, config.CORPUS_MB.value * config.MEGABYTE, self.reading.limit
+        for source, records in self._sources():
+            log = source.log
+            for document in self._documents(source, records):
+                if len(document.text) > longest:
+                    raise config.DOCUMENT_CHARS.exceeded(f"Document {self._taken + 1:,}", "Break it into shorter ones.")
+                room -= len(document.text)
+                if room < 0:
+                    raise corpus_too_large()
+                self._taken += 1
+                log.documents += 1
+                log.first = log.first or start_of(document.text)
+                yield document
+                if self._taken == limit:
+                    return
 
-    def _records(self) -> Iterator[Record]:
-        for number, text in enumerate(self.strings):
-            if not isinstance(text, str):
-                raise TokenArenaError(f"Document {number} is {type(text).__name__}, not a string. Give only strings.")
-            yield Record(number, text)
+    def _sources(self) -> Iterator[tuple[Source, Iterator[Record]]]:
+        if self._given is not None:
+            log = self.log.files[_GIVEN_NAME] = FileLog(_GIVEN_NAME, GIVEN)
+            source = Source(Slice(File(_GIVEN_NAME)), self.reading, log)
+            yield source, _given_records(self._given, source)
         for part in self.slices:
-            self._reader = SliceReader(part, self.reading)
-            unit = "record" if self._reader.kind in ("json", "parquet") else "line"
-            before, record = self.left_out.lines[part.file], Record(0)
-            for record in self._reader:
-                if record.problem:
-                    self.left_out.malformed += 1
-                    if len(self.left_out.examples) < _EXAMPLES:
-                        self.left_out.examples.append(_Example(part.file, unit, before + record.line, record.problem))
-                else:
-                    yield record
-            self.left_out.lines[part.file] += record.line
+            file = part.file
+            log = self.log.files.setdefault(file.location, FileLog(file.name, formats.kind_of(file, self.reading)))
+            self._source = Source(part, self.reading, log)
+            yield self._source, formats.records_of(self._source)
             self._bytes_done += part.size
-            self._reader = None
+            self._source = None
+
+    def _documents(self, source: Source, records: Iterator[Record]) -> Iterator[Document]:
+        log, before = source.log, source.log.lines
+        kind: Literal["plain", "code"] = "code" if log.kind == "code" else "plain"
+        for line, text, group, problem, conversation in records:
+            group = group and replace_surrogates(group)[0]
+            if problem:
+                self.log.leave_out(source.part.file.location, before + line, problem)
+            elif conversation and (messages := self._messages(conversation, group)):
+                log.other_parts += conversation.other_parts
+                yield from messages
+            elif conversation:
+                self.log.leave_out(source.part.file.location, before + line, "no message in it has text")
+            elif not is_blank(text):
+                text, replaced = replace_surrogates(text)
+                yield Document(text, group, replaced, kind)
+            elif log.kind != "text":  # There a blank line is no record.
+                log.blank += 1
+
+    def _messages(self, conversation: Conversation, group: str | None) -> list[Document]:
+        """A limit on documents cuts the conversation too."""
+        messages, documents = [], list[Document]()
+        for message in conversation.messages:
+            text, replaced = replace_surrogates(message["content"])
+            if not is_blank(text):
+                if self._taken + len(documents) == self.reading.limit:
+                    break
+                documents.append(Document(text, group, replaced, "message"))
+            messages.append(message | {"content": text})
+        if documents:
+            documents[0] = documents[0]._replace(conversation=conversation._replace(messages=messages))
+        return documents
+
+
+def _given_records(given: Iterable[Any], source: Source) -> Iterator[Record]:
+    """Strings, or the records that a line of JSON Lines would hold."""
+    items = enumerate(given)
+    for number, item in items:
+        if not number and isinstance(item, dict):
+            yield from pick(chain([(number, item)], items), source)
+        elif isinstance(item, str):
+            source.log.ignored |= {"--field", "--group-by"}
+            yield Record(number, item)
+        else:
+            raise TokenArenaError(f"Document {number} is {type(item).__name__}, not a string. Give only strings.")

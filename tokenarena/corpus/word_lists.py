@@ -1,54 +1,64 @@
 """Lists of words, plain or with their morphemes."""
 
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import accumulate, dropwhile
 from pathlib import Path
-from typing import TypeVar
 
 import regex
 
-from tokenarena import config
-from tokenarena.corpus.inputs import File, Reading, read_whole
+from tokenarena.corpus.inputs import File, Reading, Slice
+from tokenarena.corpus.log import Log
+from tokenarena.corpus.source import FileLog, Source
+from tokenarena.corpus.stream import Document, start_of
 from tokenarena.errors import TokenArenaError
 
-T = TypeVar("T")
 _HEADER_WORDS = {"word", "words"}
+_Row = tuple[int, list[list[str]]]  # a line's number, and the items of each of its columns
 
 
-def _rows(path: Path, encoding: str) -> Iterator[tuple[int, list[str]]]:
-    """Each line's number and its items, whatever separates them. A header, and a title above it, are passed over."""
-    text = read_whole(File(str(path.absolute())), Reading(encoding=encoding), config.DOCUMENT_CHARS)
-    lines = enumerate(regex.split(r"\r\n?|\n", text), 1)
-    rows = [(number, items) for number, line in lines if (items := regex.findall(r'[^\s,;|"]+', line))]
-    header = next((i for i, (_, items) in enumerate(rows[:5]) if _is_header(items, i)), -1)
-    return dropwhile(lambda row: row[1][0] == "sep=", rows[header + 1 :])
-
-
-def _is_header(items: list[str], place: int) -> bool:
-    return items[0].casefold() in _HEADER_WORDS and "".join(items[1:]) != items[0] and (len(items) > 1 or not place)
-
-
-def read_words(path: Path, encoding: str) -> list[str]:
-    words = []
-    for number, items in _rows(path, encoding):
-        if len(items) > 1:
-            raise TokenArenaError(f"{path.name} line {number} holds more than one word. Give one word per line.")
-        words.append(items[0])
-    return _not_empty(words, path)
-
-
-def read_morphemes(path: Path, encoding: str) -> list[list[str]]:
-    segmented = []
-    for number, (word, *segments) in _rows(path, encoding):
-        if "".join(segments) != word:
-            raise TokenArenaError(
-                f"{path.name} line {number}: the segments do not spell the word. Write lines like: unkind<TAB>un kind"
-            )
-        segmented.append(segments)
-    return _not_empty(segmented, path)
-
-
-def _not_empty(items: list[T], path: Path) -> list[T]:
-    if not items:
+def read_list(path: Path, encoding: str | None, *, with_morphemes: bool) -> tuple[list[Document], Log]:
+    """Each word is a document. With morphemes, it has a space between them."""
+    file, log = File(str(path.absolute())), FileLog(path.name, "text")
+    try:
+        rows = _rows(Source(Slice(file), Reading(encoding=encoding), log).whole())
+        words = [(_morphemes if with_morphemes else _word)(*row, path.name) for row in rows]
+    except TokenArenaError as error:
+        raise TokenArenaError(" ".join([str(error), *log.notices])) from error
+    if not words:
         raise TokenArenaError(f"{path.name} holds no words. Give one word per line.")
-    return items
+    log.documents, log.first = len(words), start_of(words[0])
+    return list(map(Document, words)), Log({file.location: log})
+
+
+def _rows(text: str) -> Iterator[_Row]:
+    """Whatever separates the columns. A header, and a title above it, are passed over."""
+    lines = enumerate(regex.split(r"\r\n?|\n", text), 1)
+    cells = (
+        (number, [regex.findall(r'[^\s"]+', cell) for cell in regex.split(r"[\t,;|]", line)]) for number, line in lines
+    )
+    rows = [(number, columns) for number, all_columns in cells if (columns := list(filter(None, all_columns)))]
+    header = next((place for place, (_, columns) in enumerate(rows[:5]) if _is_header(columns, place)), -1)
+    return dropwhile(lambda row: row[1][0][0] == "sep=", rows[header + 1 :])
+
+
+def _is_header(columns: list[list[str]], place: int) -> bool:
+    word, *rest = (item for column in columns for item in column)
+    return word.casefold() in _HEADER_WORDS and word not in accumulate(rest) and (bool(rest) or not place)
+
+
+def _word(number: int, columns: list[list[str]], name: str) -> str:
+    if columns[1:] or columns[0][1:]:
+        raise TokenArenaError(f"{name} line {number} holds more than one word. Give one word per line.")
+    return columns[0][0]
+
+
+def _morphemes(number: int, columns: list[list[str]], name: str) -> str:
+    """The segments end with the column in which they have spelled the word. `@@` marks a later one in SIGMORPHON."""
+    word, segments = columns[0][0], list[str]()
+    for column in [columns[0][1:], *columns[1:]]:
+        segments += [item.removeprefix("@@") or item for item in column]
+        if "".join(segments) == word:
+            return " ".join(segments)
+    raise TokenArenaError(
+        f"{name} line {number}: the segments do not spell the word. Write lines like: unkind<TAB>un kind"
+    )

@@ -8,6 +8,7 @@ from functools import partial
 
 from tokenarena import utils
 from tokenarena.analysis.signature import signature
+from tokenarena.corpus.log import Read
 from tokenarena.diagnosis.blaming import Diagnosis
 from tokenarena.diagnosis.causes import ANOTHER_TEXT, NO_IDS, SPECIAL_ONLY, Blame
 from tokenarena.diagnosis.differences import Cause, Diff, Difference, describe
@@ -69,8 +70,6 @@ class Comparison:
         if not self._documents and not self._missing:
             raise TokenArenaError(
                 f"The corpus has no document {first}. Documents are counted from 0, without the blank ones."
-                if first
-                else "The corpus holds no text. Give one with at least one document."
             )
 
     def _paired(self, texts: Iterable[str], ids: Iterator[list[int]] | None) -> Iterator[_Batch]:
@@ -149,7 +148,7 @@ class Comparison:
         found = {at for (at, _, _), blames in blamed if any(blame.cause == cause for blame in blames)}
         return [at in found for at in range(len(texts))]
 
-    def result(self, notices: list[str]) -> Diff:
+    def result(self, notices: list[str], read: list[Read]) -> Diff:
         groups = sorted(self._groups.items(), key=lambda item: -item[1].documents)
         reproduced = 0 if self._left is self._right else _MOST_REPRODUCERS
         causes = [
@@ -178,6 +177,7 @@ class Comparison:
             causes=causes,
             differences=self._differences,
             notices=[*self._notices(), *notices],
+            read=read,
         )
 
     def _notices(self) -> Iterator[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tokenarena.analysis.results import Presentable, Token
+from tokenarena.corpus.log import Read
 from tokenarena.diagnosis.alignment import Gap, gaps
 from tokenarena.diagnosis.sides import Encoded, Side, place_of
 
@@ -75,6 +76,7 @@ class Diff(Presentable):
     causes: list[Cause]
     differences: list[Difference]
     notices: list[str]
+    read: list[Read]
 
     @property
     def agrees(self) -> bool:

@@ -1,46 +1,54 @@
 """The ids that another implementation produced: one list for each document, read as a stream."""
 
-import codecs
 import operator
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import ijson
 import regex
 
+from tokenarena.corpus import texts
+from tokenarena.corpus.inputs import File
 from tokenarena.errors import TokenArenaError, first_line
 
 IdsLike = str | PathLike[str] | Iterable[Iterable[int]]
 _USUAL_KEYS = ("input_ids", "ids", "token_ids", "tokens")
 _NOT_IDS = regex.compile(r"mask|type_ids|offset|position", regex.IGNORECASE)
 _FORMS = (
-    "Give UTF-8 JSON Lines with a list of ids on each line, a JSON list of such lists, or an object that holds one."
+    "Give JSON Lines with a list of ids on each line, a JSON list of such lists, or an object that holds one. "
+    "If it is not UTF-8, add --encoding."
 )
 
 
-def read_ids(source: IdsLike, key: str | None = None) -> Iterator[list[int]]:
+def read_ids(source: IdsLike, key: str | None, encoding: str | None, notify: texts.Notify) -> Iterator[list[int]]:
     if not isinstance(source, str | PathLike):
         yield from _checked(source, "The ids")
         return
-    path = Path(source)
+    file = File(str(Path(source).absolute()))
+    with texts.opened(file) as stream:
+        # The encoding may be meant for the corpus alone: JSON without a NUL is neither UTF-16 nor UTF-32.
+        if encoding and b"\0" in "[".encode(encoding) and b"\0" not in stream.peek(8)[:8]:
+            encoding = None
     try:
-        with path.open("rb") as file:
-            start = len(codecs.BOM_UTF8) if file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8 else 0
-            file.seek(start)
-            place, key = _place_of_lists(file, key, path.name)
-            file.seek(start)
-            yield from _checked(_lists_at(file, place, key), path.name)
-    except OSError as error:
-        raise TokenArenaError(
-            f"Cannot read {path}: {error.strerror or error}. Give the path of a file of ids."
-        ) from None
-    except (ijson.JSONError, UnicodeDecodeError) as error:
-        raise TokenArenaError(f"{path.name} is not JSON, or is cut short ({first_line(error)}). {_FORMS}") from None
+        place, key = _place_of_lists(_Utf8(texts.chunks_of(file, encoding, notify)), key, file.name)
+        yield from _checked(_lists_at(_Utf8(texts.chunks_of(file, encoding, notify)), place, key), file.name)
+    except (ijson.JSONError, UnicodeError) as error:
+        raise TokenArenaError(f"{file.name} is not JSON, or is cut short ({first_line(error)}). {_FORMS}") from None
 
 
-def _place_of_lists(file: BinaryIO, key: str | None, name: str) -> tuple[str, str]:
+class _Utf8:
+    """The bytes that ijson wants, from text in any encoding."""
+
+    def __init__(self, chunks: Iterator[str]) -> None:
+        self._chunks = chunks
+
+    def read(self, size: int) -> bytes:
+        return next(self._chunks, "").encode() if size else b""
+
+
+def _place_of_lists(file: _Utf8, key: str | None, name: str) -> tuple[str, str]:
     """The ijson prefix of the lists and the key above them, going by the first value that holds a list of numbers."""
     places: dict[str, str] = {}  # the key above each
     last_key = ""
@@ -67,7 +75,7 @@ def _place_of_lists(file: BinaryIO, key: str | None, name: str) -> tuple[str, st
     return likely[0], places[likely[0]]
 
 
-def _lists_at(file: BinaryIO, place: str, key: str) -> Iterator[Any]:
+def _lists_at(file: _Utf8, place: str, key: str) -> Iterator[Any]:
     if not key or place.endswith(".item"):
         return ijson.items(file, place, multiple_values=True)
     # Asking ijson for the key would skip a record without it, and shift all later documents.

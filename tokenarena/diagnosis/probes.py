@@ -7,6 +7,7 @@ from typing import Any
 
 from tokenarena.analysis.results import Presentable, Token, tokens_of
 from tokenarena.analysis.signature import signature
+from tokenarena.diagnosis.digit_rules import digit_rule
 from tokenarena.diagnosis.treatment import Fate, InContext, find_treatments
 from tokenarena.digest import Digest
 from tokenarena.errors import TokenizerError, explanation
@@ -70,11 +71,13 @@ class Probing(Presentable):
     tokenizers: list[str]
     probes: list[Probe]
     notices: list[str]  # the tokenizers that gave no answer, and why
+    digit_rules: dict[str, str]  # by tokenizer
 
     def records(self) -> list[dict[str, Any]]:
         return [
             {"probe": probe.name, "text": probe.text, "tokenizer": name, "tokens": len(answer.tokens)}
             | {"pieces": " ".join(token.piece for token in answer.tokens), "fate": answer.fate, "became": answer.became}
+            | {"digit_rule": self.digit_rules[name]}
             for probe in self.probes
             for name, answer in probe.answers.items()
         ]
@@ -84,10 +87,11 @@ def probe(chosen: Sequence[Tokenizer | Failure], extra: Sequence[str]) -> Probin
     named = {f"Your probe {number}": InContext("", text, "") for number, text in enumerate(extra, 1)} | _PROBES
     errors = [f"{one.name}: {one.reason}" for one in chosen if isinstance(one, Failure)]
     working = [one for one in chosen if isinstance(one, Tokenizer)]
-    columns = {}
+    columns, rules = {}, {}
     for tokenizer in working:
         try:
-            columns[tokenizer.name] = _answers(tokenizer, list(named.values()))
+            answers, rule = _answers(tokenizer, list(named.values())), digit_rule(tokenizer.backend)
+            columns[tokenizer.name], rules[tokenizer.name] = answers, rule
         except Exception as error:
             errors.append(f"{tokenizer.name}: {explanation(error)}")
     if not columns:
@@ -101,6 +105,7 @@ def probe(chosen: Sequence[Tokenizer | Failure], extra: Sequence[str]) -> Probin
         list(columns),
         probes,
         errors,
+        rules,
     )
 
 

@@ -1,13 +1,14 @@
 """Count a corpus on a Dask cluster. Workers read their own shards, and only counts and word tables come back."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from tokenarena import config, tokenizer_manager
 from tokenarena.corpus.inputs import STANDARD_INPUT
-from tokenarena.corpus.stream import Document, LeftOut, Stream
+from tokenarena.corpus.log import Log
+from tokenarena.corpus.stream import Document, Stream
 from tokenarena.engine import local, shards
 from tokenarena.engine.shards import CorpusCounts
 from tokenarena.errors import TokenArenaError, first_line
@@ -34,7 +35,11 @@ def connect(address: str) -> Iterator[Any]:
 
 
 def count(
-    client: Any, documents: Iterable[Document], tokenizers: list[Tokenizer], tell: local.OnProgress
+    client: Any,
+    documents: Iterable[Document],
+    tokenizers: list[Tokenizer],
+    clean: Sequence[str],
+    tell: local.OnProgress,
 ) -> CorpusCounts:
     """Shards are merged in order, so the result is that of a local run. Dask runs a dead worker's shards again."""
     stream = documents if isinstance(documents, Stream) else None
@@ -50,15 +55,17 @@ def count(
 
     def merge_oldest() -> None:
         nonlocal merged
-        counted, left_out = _result(client, pending.popleft())
+        counted, log = _result(client, pending.popleft())
         counts.add(counted)
         if stream:
-            stream.left_out.add(left_out)
+            stream.log.add(log)
         merged += 1
         tell(merged / len(work) if isinstance(work, list) else stream and stream.fraction)  # type: ignore[arg-type]
 
     for shard in work:
-        pending.append(client.submit(_count_on_worker, _Sealed(shard), specifications, config.VERSION, pure=False))
+        pending.append(
+            client.submit(_count_on_worker, _Sealed(shard), specifications, clean, config.VERSION, pure=False)
+        )
         while len(pending) > _SHARDS_PER_THREAD * max(sum(client.nthreads().values()), 1):
             merge_oldest()
     while pending:
@@ -86,7 +93,7 @@ def _specification(tokenizer: Tokenizer) -> tuple[Reference, str]:
     return Reference(name), tokenizer.backend.info.content_hash
 
 
-def _result(client: Any, future: Any) -> tuple[CorpusCounts, LeftOut]:
+def _result(client: Any, future: Any) -> tuple[CorpusCounts, Log]:
     from distributed import KilledWorker
 
     while True:
@@ -104,13 +111,13 @@ def _result(client: Any, future: Any) -> tuple[CorpusCounts, LeftOut]:
 
 
 def _count_on_worker(
-    shard: _Sealed, specifications: list[tuple[Reference, str]], version: str
-) -> tuple[CorpusCounts, LeftOut]:
+    shard: _Sealed, specifications: list[tuple[Reference, str]], clean: Sequence[str], version: str
+) -> tuple[CorpusCounts, Log]:
     if version != config.VERSION:
         raise TokenArenaError(f"tokenarena is {config.VERSION} there and {version} here. Install the same release.")
     backends = [tokenizer_manager.load(reference).backend for reference, _ in specifications]
     for backend, (reference, content_hash) in zip(backends, specifications, strict=True):
         if backend.info.content_hash != content_hash:
             raise TokenArenaError(f"{reference.name} differs from the client's. Name a revision, or share the file.")
-    counts = local.count(shard.documents, backends)
-    return counts, shard.documents.left_out if isinstance(shard.documents, Stream) else LeftOut()
+    counts = local.count(shard.documents, backends, clean)
+    return counts, shard.documents.log if isinstance(shard.documents, Stream) else Log()

@@ -1,19 +1,25 @@
 """Count one shard of a corpus, and add the counts of shards together. A worker and a local run share this code."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from tokenarena import config, utils
+from tokenarena.analysis.extras import TokenCounter, add_bill
+from tokenarena.analysis.lexemes import Lexemes
 from tokenarena.analysis.measure import Measured, measure
 from tokenarena.analysis.passage import Segmentation
 from tokenarena.analysis.tally import Tally
 from tokenarena.backends.base import Backend
-from tokenarena.corpus.inputs import File, Reading
-from tokenarena.corpus.readers import Slice, slices_of
+from tokenarena.corpus import cleaning
+from tokenarena.corpus.formats import slices_of
+from tokenarena.corpus.inputs import File, Reading, Slice
 from tokenarena.corpus.stream import Document
 from tokenarena.digest import Digest
 from tokenarena.engine import shortcut
+from tokenarena.errors import explanation
 
 # A larger batch repeats fewer distinct words, and takes more memory.
 BATCH_CHARS = 16_000_000
@@ -89,13 +95,13 @@ def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
     return utils.batches(documents, BATCH_CHARS, lambda document: len(document.text) + _DOCUMENT_OVERHEAD)
 
 
-def count_batch(batch: list[Document], backends: list[Backend], advance: Advance | None = None) -> CorpusCounts:
-    texts: dict[str | None, list[str]] = defaultdict(list)
-    surrogates: Counter[str | None] = Counter()
+def count_batch(
+    batch: list[Document], backends: list[Backend], clean: Sequence[str] = (), advance: Advance | None = None
+) -> CorpusCounts:
+    groups: dict[str | None, list[Document]] = defaultdict(list)
     for document in batch:
-        texts[document.group].append(document.text)
-        surrogates[document.group] += document.surrogates
-    _check_groups(len(texts))
+        groups[document.group].append(document)
+    _check_groups(len(groups))
     total, done = sum(len(document.text) for document in batch) * len(backends), 0
 
     def count_work(amount: int) -> None:
@@ -105,19 +111,54 @@ def count_batch(batch: list[Document], backends: list[Backend], advance: Advance
             advance(done / total)
 
     counts = CorpusCounts()
-    for value, documents in texts.items():
-        counts.groups[value] = GroupCounts(Digest.of(documents), count_documents(documents, backends, count_work))
-        for tally in counts.groups[value].tallies:
-            if isinstance(tally, Tally):
-                tally.sums["surrogates_replaced"] = surrogates[value]
+    for value, documents in groups.items():
+        group = _Group(documents, clean)
+        tallies = list(map(group.complete, measure_documents(group.texts, backends, count_work), backends))
+        counts.groups[value] = GroupCounts(Digest.of(document.signed for document in documents), tallies)
     return counts
 
 
-def count_documents(documents: list[str], backends: list[Backend], worked: Callable[[int], None]) -> list[Tally | str]:
+class _Group:
+    """The documents of one group in a batch, and what is counted beyond the usual. The tokenizers share this."""
+
+    def __init__(self, documents: list[Document], clean: Sequence[str]) -> None:
+        self.texts = [document.text for document in documents]
+        self._surrogates = sum(document.surrogates for document in documents)
+        self._is_message = np.array([document.kind == "message" for document in documents])
+        self._conversations = [document.conversation for document in documents if document.conversation]
+        self._code = [Lexemes.of(one.text, one.group or "") for one in documents if one.kind == "code"]
+        normaliser = cleaning.normaliser(None, clean)
+        self._cleaned = list(map(normaliser.normalize_str, self.texts)) if normaliser else []
+
+    def complete(self, measured: Measured | str, backend: Backend) -> Tally | str:
+        try:
+            return measured if isinstance(measured, str) else self._complete(measured, backend)
+        except Exception as error:
+            return explanation(error)
+
+    def _complete(self, measured: Measured, backend: Backend) -> Tally:
+        tally, sizes = measured.tally, measured.sizes
+        tally.sums["surrogates_replaced"] = self._surrogates
+        tally.sizes.update(sizes[~self._is_message].tolist())
+        if self._is_message.any():
+            tally.sums["message_tokens"] = int(sizes[self._is_message].sum())
+        counter = TokenCounter(backend, self.texts, sizes)
+        if self._conversations:
+            add_bill(tally, backend, self._conversations, counter)
+        if self._cleaned:
+            tally.sums["cleaned_tokens"] = sum(counter.count(self._cleaned))
+        for lexemes in [] if backend.info.no_spans else self._code:
+            tally.sums.update(lexemes.count(backend))
+        return tally
+
+
+def measure_documents(
+    documents: list[str], backends: list[Backend], worked: Callable[[int], None]
+) -> list[Measured | str]:
     """By distinct words where a back end allows it, otherwise by whole documents."""
     size = sum(map(len, documents))
     by_words = shortcut.allowed(backends, documents) if size >= _SMALLEST_FOR_SHORTCUT else [False] * len(backends)
-    tallies: dict[int, Tally | str] = {}
+    found: dict[int, Measured | str] = {}
     for way, segment in ((True, shortcut.split_into_words), (False, Segmentation.whole)):
         places = [place for place, allowed in enumerate(by_words) if allowed == way]
         if places:
@@ -127,7 +168,5 @@ def count_documents(documents: list[str], backends: list[Backend], worked: Calla
                 worked(int(share * amount))
 
             measured = measure(segment(documents), [backends[i] for i in places], threads=_THREADS, advance=advance)
-            tallies |= {
-                i: one.tally if isinstance(one, Measured) else one for i, one in zip(places, measured, strict=True)
-            }
-    return [tallies[place] for place in range(len(backends))]
+            found |= zip(places, measured, strict=True)
+    return [found[place] for place in range(len(backends))]

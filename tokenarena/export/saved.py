@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import regex
 
 from tokenarena.analysis.results import SCHEMA, Card, CorpusCard, Fairness, Presentable, Report, Result
+from tokenarena.corpus.log import Read
 from tokenarena.errors import TokenArenaError
 from tokenarena.ui_components.blocks import blocks_of
 from tokenarena.ui_components.html import render
@@ -59,10 +60,16 @@ def _report(content: dict[str, Any]) -> Report:
     return _made(
         Report,
         content,
-        results=[_made(Result, one, card=_made(Card, one["card"])) for one in content["results"]],
+        results=list(map(_result, content["results"])),
+        totals=list(map(_result, content.get("totals", []))),
+        read=[_made(Read, one) for one in content.get("read", [])],
         fairness=[_made(Fairness, one) for one in content["fairness"]],
         corpora=[_made(CorpusCard, one) for one in content["corpora"]],
     )
+
+
+def _result(stored: dict[str, Any]) -> Result:
+    return _made(Result, stored, card=_made(Card, stored["card"]))
 
 
 def _made(kind: Callable[..., T], stored: dict[str, Any], **parts: Any) -> T:

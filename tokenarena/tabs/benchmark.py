@@ -6,7 +6,7 @@ from typing import Any
 import gradio as gr
 
 from tokenarena import api
-from tokenarena.corpus import flores
+from tokenarena.corpus import cleaning, flores
 from tokenarena.errors import TokenArenaError
 from tokenarena.hosting import packing
 from tokenarena.hosting.supervisor import Task
@@ -27,7 +27,12 @@ def build(shared: Shared) -> None:
     with gr.Accordion("Groups, languages and cost", open=False):
         with gr.Row():
             group_by = gr.Textbox(label="Group by column", placeholder="such as dialect", max_lines=1)
-            price = gr.Textbox(label="Price per million tokens", placeholder="none", max_lines=1)
+            price = gr.Textbox(
+                label="Price per million tokens",
+                placeholder="2.5, or 2.5/10, or GPT-4o=2.5/10",
+                info="Input/output. Put ; between several.",
+                max_lines=1,
+            )
             window = gr.Textbox(label="Context window, in tokens", placeholder="none", max_lines=1)
         parallel = gr.Checkbox(
             label="The files are translations of each other, line by line (FLORES and NTREX need no tick)"
@@ -36,6 +41,10 @@ def build(shared: Shared) -> None:
             languages = gr.Textbox(label="Languages", placeholder="all, or: Hindi, arb_Arab", max_lines=1)
             reference = gr.Textbox(label="Reference language", placeholder="English", max_lines=1)
             split = gr.Dropdown(list(_SPLITS), value="devtest", label="FLORES split")
+    with gr.Accordion("Code and spelling", open=False):
+        code = gr.Checkbox(label="The files are source code: group them by programming language")
+        steps = [(name.replace("-", " ").capitalize(), name) for name in cleaning.STEPS]
+        clean = gr.CheckboxGroup(steps, label="Also count the tokens after cleaning")
     inputs = [
         shared.picker,
         shared.loss_percent,
@@ -47,6 +56,8 @@ def build(shared: Shared) -> None:
         reference,
         split,
         use_flores,
+        code,
+        clean,
     ]
     empty = "Add a corpus above and press Run benchmark to rank the chosen tokenizers on all of it."
     job = JobForm(shared, _PLACE, "Run benchmark", _prepare, [*inputs, *corpus.inputs], empty=empty)
@@ -67,10 +78,12 @@ def _prepare(
     reference: str | None,
     split: str,
     use_flores: bool,
+    code: bool,
+    clean: list[str] | None,
     *reading: Any,
 ) -> Task:
     corpus, options = CorpusInput.read(reading)
-    _check_names_differ(reading[0] or [])
+    _check_names_differ([] if code else reading[0] or [])
     if use_flores and corpus:
         raise TokenArenaError("There is both a corpus and a tick for FLORES-200. Clear one of them.")
     corpus = flores.NAME if use_flores else corpus
@@ -85,7 +98,9 @@ def _prepare(
         corpus,
         workspace.shelf.references(names),
         group_by=(group_by or "").strip() or None,
-        price=number(price, "The price", float),
+        price=[one.strip() for one in (price or "").split(";") if one.strip()],
+        code=code,
+        clean=clean or (),
         window=number(window, "The context window", int),
         parallel=parallel,
         languages=[name.strip() for name in (languages or "").split(",") if name.strip()],

@@ -7,7 +7,14 @@ import gradio as gr
 
 from tokenarena import config
 from tokenarena.corpus import Location, Sources
+from tokenarena.corpus.formats import FORMATS
 from tokenarena.errors import TokenArenaError
+
+_SWITCHES = [
+    ("Each file is one document", "per_file"),
+    ("The first row is data (--no-header)", "no_header"),
+    ("Fail if anything is left out", "strict"),
+]
 
 
 class CorpusInput:
@@ -19,7 +26,7 @@ class CorpusInput:
     def __init__(self, name: str) -> None:
         with gr.Group():
             files = gr.File(
-                label="Corpus: text, JSON, CSV or Parquet",
+                label="Corpus: text, a table, JSON, conversations or code",
                 file_count="multiple",
                 height=96,
                 elem_id=f"{name}-files",
@@ -31,22 +38,31 @@ class CorpusInput:
                 visible=not config.is_public(),
                 elem_id=f"{name}-path",
             )
-        with gr.Accordion("Reading options", open=False), gr.Row():
-            field = gr.Textbox(label="Text column (--field)", placeholder="text", max_lines=1)
-            encoding = gr.Textbox("utf-8", label="Encoding (--encoding)", max_lines=1)
-            limit = gr.Textbox(label="First documents only", placeholder="all", max_lines=1)
-            per_file = gr.Checkbox(label="Each file is one document")
-        self.inputs = [files, path, field, encoding, limit, per_file]
+        with gr.Accordion("Reading options", open=False):
+            with gr.Row():
+                field = gr.Textbox(
+                    label="Text column (--field)",
+                    placeholder="text",
+                    info="A name, a number or a path such as translation.ar. Join several with +.",
+                    max_lines=1,
+                )
+                formats = [("By the file's ending", ""), *((one.label, kind) for kind, one in FORMATS.items())]
+                kind = gr.Dropdown(formats, value="", label="Format (--input-format)")
+                encoding = gr.Textbox(label="Encoding (--encoding)", placeholder="UTF-8", max_lines=1)
+                limit = gr.Textbox(label="First documents only", placeholder="all", max_lines=1)
+            switches = gr.CheckboxGroup(_SWITCHES, label="Switches", show_label=False)
+        self.inputs = [files, path, field, kind, encoding, limit, switches]
 
     @staticmethod
     def read(values: Sequence[Any]) -> tuple[Sources | None, dict[str, Any]]:
         """The corpus, or None if none was given, and the keywords for a verb."""
-        uploaded, path, field, encoding, limit, per_file = values
+        uploaded, path, field, kind, encoding, limit, switches = values
         options = {
-            "field": (field or "").strip() or None,
-            "encoding": (encoding or "").strip() or "utf-8",
+            "field": [name.strip() for name in (field or "").split("+")],
+            "input_format": kind or None,
+            "encoding": (encoding or "").strip() or None,
             "limit": number(limit, "The number of documents", int),
-            "per_file": bool(per_file),
+            **{keyword: keyword in (switches or []) for _, keyword in _SWITCHES},
         }
         typed = [Location(path.strip())] if path and path.strip() and not config.is_public() else []
         return [*map(Location, uploaded or []), *typed] or None, options

@@ -5,6 +5,7 @@ from pathlib import Path
 import gradio as gr
 
 from tokenarena import catalogue, config, corpus
+from tokenarena.corpus.texts import NotText
 from tokenarena.errors import TokenArenaError
 from tokenarena.hosting.workspace import Workspace
 from tokenarena.tabs.common import LOOK, PRIVATE, Shared, scripted, view
@@ -43,11 +44,9 @@ def _text(shared: Shared) -> None:
 
 def _read_dropped(workspace: Workspace, path: str) -> str:
     try:
-        return corpus.read_text(path)
-    except TokenArenaError as error:
-        if isinstance(error.__cause__, UnicodeError):  # There is no --encoding here.
-            raise TokenArenaError(f"{Path(path).name} is not UTF-8 text. Save it as UTF-8, or paste it.") from None
-        raise
+        return corpus.read_text(path)[0]  # Control characters need no notice here: the token view spells them out.
+    except NotText:  # There is no --encoding here.
+        raise TokenArenaError(f"{Path(path).name} is not UTF-8 text. Save it as UTF-8, or paste it.") from None
     finally:
         workspace.remove_files([path])
 

@@ -12,6 +12,7 @@ import regex
 
 from tokenarena import api, config
 from tokenarena.api.text import checked_text
+from tokenarena.corpus import cleaning
 from tokenarena.errors import TokenArenaError
 from tokenarena.hosting.packing import Packed
 from tokenarena.hosting.supervisor import Task
@@ -21,7 +22,6 @@ from tokenarena.tabs.common import LOOK, PRIVATE, Shared
 from tokenarena.tabs.corpus_input import CorpusInput
 from tokenarena.tabs.header import loss_limit
 from tokenarena.tabs.job_form import JobForm, result_task
-from tokenarena.training import cleaning
 from tokenarena.training.recipe import DEFAULT_MIN_FREQUENCY, DEFAULT_VOCAB_SIZE, MODELS
 from tokenarena.training.results import Extension, Training
 from tokenarena.utils import duration, is_blank

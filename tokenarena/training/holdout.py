@@ -55,8 +55,6 @@ class HoldOut:
             self._held_chars += len(document)
             while self._held_chars > _MOST_CHARS:
                 yield from self._release()
-        if not self.documents:
-            raise TokenArenaError("The corpus has no text. Give at least one line that is not blank.")
         while self._held_chars > self._share * chars and len(self._copies) > 1:
             yield from self._release()
         if self._held_chars > max(self._share, 0.25) * chars:  # A small corpus spares one document, if it can.

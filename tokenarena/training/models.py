@@ -7,8 +7,8 @@ from typing import Any
 
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, processors, trainers
 
+from tokenarena.corpus import cleaning
 from tokenarena.errors import TokenArenaError
-from tokenarena.training import cleaning
 from tokenarena.training.feeding import run_trainer
 from tokenarena.training.recipe import BYTES, LONGEST_RUN, PATTERN, ROLES, Recipe
 

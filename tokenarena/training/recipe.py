@@ -6,8 +6,8 @@ import regex
 
 from tokenarena import config
 from tokenarena.backends.patterns import from_byte_alphabet
+from tokenarena.corpus import cleaning
 from tokenarena.errors import TokenArenaError
-from tokenarena.training import cleaning
 
 MODELS = {"bpe": "Byte-level BPE", "unigram": "Unigram", "wordpiece": "WordPiece"}
 ROLES = {"unk_token": "<unk>", "bos_token": "<s>", "eos_token": "</s>", "pad_token": "<pad>", "mask_token": "<mask>"}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tokenarena.analysis.results import Presentable, Report
+from tokenarena.corpus.log import Read
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class _Made(Presentable):
     held_out: int
     evaluation: Report | None  # on the held-out documents
     notices: list[str]
+    read: list[Read]
 
     def records(self) -> list[dict[str, Any]]:
         facts = {"tokenizer": self.tokenizer, "algorithm": self.algorithm, "vocab_size": self.vocab_size}

@@ -52,6 +52,7 @@ class Table:
     caption: str = ""
     folded: bool = False  # closed at first in HTML
     aside: bool = False  # left out of LaTeX, where its scripts would keep the other tables from compiling
+    quiet: bool = False  # drawn small in HTML, being about the run and not its answer
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from tokenarena import utils
 from tokenarena.diagnosis.differences import Cause, Diff, Difference, Stretch
 from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, blocks_of, first_of
+from tokenarena.ui_components.reading import what_was_read
 from tokenarena.ui_components.why import token_cell
 
 _MOST_CAUSES, _MOST_DOCUMENTS, _MOST_REGIONS, _MOST_TOKENS, _MOST_CHARS = 20, 20, 200, 12, 60
@@ -12,6 +13,7 @@ _MOST_CAUSES, _MOST_DOCUMENTS, _MOST_REGIONS, _MOST_TOKENS, _MOST_CHARS = 20, 20
 def _diff(result: Diff) -> list[Block]:
     blocks: list[Block] = [Paragraph(_verdict(result), "verdict")]
     blocks += [Paragraph(notice, "notice") for notice in result.notices]
+    blocks += what_was_read(result.read)
     if result.causes:
         blocks.append(_causes(result))
     if result.differences:

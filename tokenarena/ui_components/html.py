@@ -76,7 +76,7 @@ def _table(table: Table) -> str:
     ) + (f'<p class="caption">{escape(table.caption)}</p>' if table.caption else "")
     if table.folded:
         return f"<details><summary>{title}</summary>{grid}</details>"
-    return f"<section>{f'<h2>{title}</h2>' if title else ''}{grid}</section>"
+    return f"<section{_class(quiet=table.quiet)}>{f'<h2>{title}</h2>' if title else ''}{grid}</section>"
 
 
 def _row(row: Row, columns: list[Column]) -> str:

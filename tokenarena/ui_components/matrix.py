@@ -9,11 +9,13 @@ from tokenarena.analysis.metrics import METRICS
 from tokenarena.analysis.results import Card, CorpusCard, Fairness, Report, Result
 from tokenarena.ui_components import charts
 from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, metric_cell
-from tokenarena.ui_components.ranking import TOKENS, leading_metric, value_cell
+from tokenarena.ui_components.ranking import TOKENS, beside_tokens, leading_metric, value_cell
 from tokenarena.utils import listed, plural
 
 Corpora = Mapping[CorpusCard, list[Result]]
 _DARKEST_PREMIUM = 8
+_SHADED = ("fertility", "premium", "dialect_cost")
+_TITLES = {"cleaning_change": "Change in tokens after cleaning"}
 
 
 def across_corpora(report: Report, corpora: Corpora) -> list[Block]:
@@ -26,6 +28,8 @@ def across_corpora(report: Report, corpora: Corpora) -> list[Block]:
     cards = _best_first(corpora, working)
     first = Column("Language" if report.reference else "Corpus")
     blocks: list[Block] = [*failures.values(), _winners(corpora, first)]
+    asked_for = [name for name in beside_tokens(working) if name in METRICS]
+    blocks += [_matrix(_TITLES.get(name, METRICS[name].label), name, corpora, cards, first) for name in asked_for]
     if not report.reference:
         name = leading_metric(working)
         return [*blocks, _matrix(METRICS[name].label, name, corpora, cards, first)]
@@ -74,22 +78,27 @@ def _winners(corpora: Corpora, first: Column) -> Table:
 
 
 def _matrix(title: str, name: str, corpora: Corpora, cards: Mapping[str, Card], first: Column) -> Table:
-    def cell(result: Result | None) -> Cell:
+    metric = METRICS[name]
+
+    def cell(result: Result | None, best: float | None) -> Cell:
         if result is None or not result.rankable:
             return Cell("not measured" if result is None else "failed" if result.error else "–", tone="muted")
         value = result.metrics.get(name)
-        shaded = value is not None and name != "chars_per_token"
-        heat = min(max(math.log(value or 1, _DARKEST_PREMIUM), 0), 1) if shaded else None
-        plain = metric_cell(name, value)
-        return Cell(
-            f"★ {plain.text}" if result.rank == 1 else plain.text, f"{result.counts['tokens']:,}", plain.tone, heat=heat
-        )
+        heat = min(max(math.log(value, _DARKEST_PREMIUM), 0), 1) if value and name in _SHADED else None
+        plain, starred = metric_cell(name, value), best is not None and value == best
+        return Cell(f"★ {plain.text}" if starred else plain.text, f"{result.counts['tokens']:,}", plain.tone, heat=heat)
 
-    rows = [
-        Row([_corpus_cell(corpus), *map(cell, map({one.tokenizer: one for one in results}.get, cards))])
-        for corpus, results in corpora.items()
-    ]
-    caption = f"{METRICS[name].explanation} With it, the token count. A star marks the fewest tokens, a dash lost text."
+    def row(corpus: CorpusCard, results: list[Result]) -> Row:
+        shown = list(map({one.tokenizer: one for one in results}.get, cards))
+        values = {value for one in shown if one and one.rankable and (value := one.metrics.get(name)) is not None}
+        best = (min if metric.better == "lower" else max)(values) if len(values) > 1 else None
+        return Row([_corpus_cell(corpus), *(cell(one, best) for one in shown)])
+
+    rows = [row(corpus, results) for corpus, results in corpora.items()]
+    caption = (
+        f"{metric.explanation} With it, the token count. "
+        f"A star marks the {'lowest' if metric.better == 'lower' else 'highest'} in its row, and a dash lost text."
+    )
     return Table(title, [first, *(Column(card.label, numeric=True) for card in cards.values())], rows, caption)
 
 

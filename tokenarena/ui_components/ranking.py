@@ -11,6 +11,15 @@ _MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
 _BAND_TONES: dict[str, Tone] = {"excellent": "good", "good": "fair", "poor": "bad"}
 _RANK = Column("Rank", "Fewest tokens first. A tokenizer that loses the text has no rank.")
 TOKENS = Column("Tokens", "How many tokens the text becomes. Models are priced and limited by this.", "lower", True)
+_COUNT_COLUMNS = {
+    "input_tokens": Column("Input", "What all the requests send: each has the whole history.", "lower", True),
+    "output_tokens": Column("Output", "The tokens of the assistant's messages.", "lower", True),
+    "cleaned_tokens": Column("Cleaned", "The tokens of the text after cleaning.", "lower", True),
+}
+_BESIDE_TOKENS = (
+    *("cost", "input_tokens", "output_tokens", "cleaned_tokens", "cleaning_change"),
+    *("lexical_cut_rate", "tokens_per_identifier"),
+)
 
 
 def counted(results: Sequence[Result]) -> list[Result]:
@@ -21,17 +30,37 @@ def leading_metric(results: Sequence[Result]) -> str:
     return "fertility" if all(result.word_metrics_ok for result in counted(results)) else "chars_per_token"
 
 
+def beside_tokens(results: Sequence[Result]) -> list[str]:
+    """The counts and metrics that the user asked for, or that only this kind of corpus has."""
+    return [name for name in _BESIDE_TOKENS if any((one.counts | one.metrics).get(name) is not None for one in results)]
+
+
+def figure_column(name: str) -> Column:
+    return _COUNT_COLUMNS.get(name) or Column.for_metric(name)
+
+
+def figure_cell(result: Result, name: str) -> Cell:
+    return Cell(f"{result.counts[name]:,}") if name in _COUNT_COLUMNS else value_cell(result, name)
+
+
 def _shown_metrics(results: Sequence[Result]) -> list[str]:
     working = counted(results)
     if not working:
         return []
     counts, lead = working[0].counts, leading_metric(results)
-    names = [lead, "compression", *(["strr"] if lead == "fertility" else []), "oov_rate", "share_lost"]
+    names = [
+        *beside_tokens(working),
+        lead,
+        "compression",
+        *(["strr"] if lead == "fertility" else []),
+        "oov_rate",
+        "share_lost",
+    ]
     if counts["arabic_chars"]:
         names.append("arabic_fertility")
     if counts["diacritics"]:
         names += ["diacritic_retention", "diacritic_cost"]
-    optional = ("premium", "cost", "context_words")
+    optional = ("premium", "context_words")
     return names + [name for name in optional if any(result.metrics.get(name) is not None for result in working)]
 
 
@@ -65,16 +94,16 @@ def ranked_table(results: Sequence[Result], title: str = "", *, folded: bool = F
         notes = [f"No rank. {result.unranked_because}"] if result.unranked_because else []
         notes += [f"The same tokenizer as {result.same_as}."] if result.same_as else []
         notes += [f"Within the noise of {result.within_noise_of}."] if result.within_noise_of else []
-        values = [value_cell(result, name) for name in names]
+        values = [figure_cell(result, name) for name in names]
         return Row([*cells, *values], " ".join(notes + result.notes), "" if result.rank else "muted")
 
     caption = "Ranges are 95% intervals over documents." if any(result.intervals for result in results) else ""
-    return Table(title, columns + [Column.for_metric(name) for name in names], list(map(row, results)), caption, folded)
+    return Table(title, [*columns, *map(figure_column, names)], list(map(row, results)), caption, folded)
 
 
-def other_metrics(results: Sequence[Result], title: str) -> Table:
+def other_metrics(results: Sequence[Result], title: str, elsewhere: Sequence[str]) -> Table:
     """The metrics that the ranked table has no room for, a row each."""
-    working, shown = counted(results), _shown_metrics(results)
+    working, shown = counted(results), [*_shown_metrics(results), *elsewhere]
     names = [
         name for name in METRICS if name not in shown and any(one.metrics.get(name) is not None for one in working)
     ]

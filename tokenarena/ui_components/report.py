@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from tokenarena.analysis.metrics import METRICS
+from tokenarena.analysis.metrics import DIGIT_METRICS, METRICS
 from tokenarena.analysis.results import Report, Result
-from tokenarena.ui_components import charts, matrix, ranking
+from tokenarena.ui_components import charts, figures, matrix, ranking
 from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, blocks_of
 from tokenarena.ui_components.cells import Page
+from tokenarena.ui_components.reading import what_was_read
 from tokenarena.ui_components.token_view import EXPORT_CHARS, live_page, token_view
 
 _MOST_TABLES = 12
@@ -20,12 +21,16 @@ def _report(report: Report) -> list[Block]:
 def report_blocks(report: Report, page: int | None = None) -> list[Block]:
     """With a page number, the token view is the app's, which can be paged."""
     blocks: list[Block] = [Paragraph(report.verdict, "verdict"), *(Paragraph(one, "notice") for one in report.notices)]
+    blocks += what_was_read(report.read)
     results = report.by_corpus()
     corpora = {corpus: results[corpus.name] for corpus in report.corpora if not corpus.is_word_list}
     if len(corpora) == 1:
         blocks += _one_corpus(report, next(iter(corpora.values())), page)
     elif corpora:
-        blocks += matrix.across_corpora(report, corpora)
+        chosen = [own for corpus, own in corpora.items() if corpus.chosen]
+        overall = chosen[0] if len(chosen) == 1 and report.kind == "bench" else report.totals
+        blocks += figures.totals(ranking.counted(overall), "In total")
+        blocks += [*matrix.across_corpora(report, corpora), *figures.lengths(overall), *figures.numbers(overall)]
         if len(corpora) <= _MOST_TABLES and report.kind != "leaderboard":
             for corpus, own in corpora.items():
                 blocks.append(ranking.ranked_table(own, f"Ranking in {corpus.label}", folded=True))
@@ -44,9 +49,9 @@ def _one_corpus(report: Report, results: list[Result], page: int | None) -> list
     if len(working) > 1:
         blocks += ranking.comparison_charts(results)
     if report.kind != "compare":
-        blocks += [*_distribution(working), *_costly_words(working, "Costliest words")]
-        blocks.append(ranking.other_metrics(results, "More metrics"))
-    return blocks
+        blocks += [*figures.lengths(working), *_distribution(working), *_costly_words(working, "Costliest words")]
+        blocks.append(ranking.other_metrics(results, "More metrics", [*figures.LENGTHS, *DIGIT_METRICS]))
+    return blocks + figures.numbers(working)
 
 
 def _distribution(results: Sequence[Result]) -> list[Block]:

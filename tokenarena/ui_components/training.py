@@ -8,6 +8,7 @@ from tokenarena.training.results import Extension, SweepPoint, Training
 from tokenarena.ui_components import charts
 from tokenarena.ui_components.blocks import Block, Cell, Column, Facts, Paragraph, Row, Table, blocks_of
 from tokenarena.ui_components.ranking import ranked_table
+from tokenarena.ui_components.reading import what_was_read
 from tokenarena.utils import plural
 
 _NEW_TOKENS_SHOWN = 30
@@ -57,7 +58,12 @@ def _opening(result: Training | Extension, verdict: str, more: list[tuple[Column
     }
     facts = [(label, Cell(f"{number:,}")) for label, number in numbers.items() if number is not None]
     notices = [Paragraph(notice, "notice") for notice in result.notices]
-    return [Paragraph(verdict, "verdict"), *notices, Facts("The new tokenizer", facts + more)]
+    return [
+        Paragraph(verdict, "verdict"),
+        *notices,
+        *what_was_read(result.read),
+        Facts("The new tokenizer", facts + more),
+    ]
 
 
 def _standings(result: Training | Extension) -> list[Block]:

@@ -167,6 +167,7 @@ def _probing(result: Probing) -> list[Block]:
         Row([Cell(probe.name, utils.printable(probe.text)), *map(_answer, probe.answers.values())])
         for probe in result.probes
     ]
+    rows.append(Row([Cell("Rule for numbers", "how it groups digits"), *result.digit_rules.values()]))
     caption = "A note under the tokens says what became of the probed character, unless it was kept whole."
     return [
         *(Paragraph(notice, "notice") for notice in result.notices),

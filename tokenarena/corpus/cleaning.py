@@ -1,4 +1,4 @@
-"""Unicode normalisation and cleaning presets. Both become the tokenizer's own normaliser, so encoding applies them."""
+"""Unicode normalisation and cleaning, as a normaliser: `train` stores it in the tokenizer, and `bench` tries it out."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -44,16 +44,32 @@ STEPS = {
         "Turns alef with hamza, madda or wasla into a bare alef (U+0627).",
         {r"[\x{622}\x{623}\x{625}\x{671}]|\x{627}[\x{653}-\x{655}]": "\u0627"},
     ),
+    "arabic-ya": Cleaning("Turns alef maksura (U+0649) into ya (U+064A).", {r"\x{649}": "\u064a"}),
+    "arabic-ta-marbuta": Cleaning("Turns ta marbuta (U+0629) into ha (U+0647).", {r"\x{629}": "\u0647"}),
+    "arabic-digits": Cleaning(
+        "Turns Arabic-Indic digits, also in their Persian and Urdu forms, into 0 to 9.",
+        {f"[{chr(0x660 + digit)}{chr(0x6F0 + digit)}]": str(digit) for digit in range(10)},
+    ),
+    "hindi-digits": Cleaning(
+        "Turns Devanagari digits into 0 to 9.", {chr(0x966 + digit): str(digit) for digit in range(10)}
+    ),
 }
-PRESETS = ("hindi", "arabic")
+PRESETS = {
+    "hindi": ("hindi-invisibles", "hindi-whitespace", "hindi-punctuation"),
+    "arabic": ("arabic-tatweel", "arabic-diacritics", "arabic-alef"),
+    "digits": ("arabic-digits", "hindi-digits"),
+}
+
+
+def step_names(clean: Sequence[str]) -> list[str]:
+    wanted = {step for name in clean for step in PRESETS.get(name.lower(), [name.lower()])}
+    if unknown := wanted - STEPS.keys():
+        raise TokenArenaError(f"There is no cleaning {min(unknown)!r}. Choose from {', '.join([*PRESETS, *STEPS])}.")
+    return [name for name in STEPS if name in wanted]
 
 
 def chosen_steps(clean: Sequence[str]) -> list[Cleaning]:
-    """A preset stands for every step whose name starts with it."""
-    wanted = {name.lower() for name in clean}
-    if unknown := wanted - {*PRESETS, *STEPS}:
-        raise TokenArenaError(f"There is no cleaning {min(unknown)!r}. Choose from {', '.join([*PRESETS, *STEPS])}.")
-    return [step for name, step in STEPS.items() if wanted & {name, name.partition("-")[0]}]
+    return [STEPS[name] for name in step_names(clean)]
 
 
 def normaliser(form: str | None, clean: Sequence[str]) -> normalizers.Normalizer | None:

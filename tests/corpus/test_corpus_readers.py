@@ -1,8 +1,10 @@
 """Every reader gives the same documents, however the file was saved."""
 
+import bz2
 import gzip
 import io
 import json
+import lzma
 
 import fsspec
 import pyarrow
@@ -12,7 +14,8 @@ import pytest
 import tokenarena
 from tokenarena import TokenArenaError
 from tokenarena.corpus import Documents, Reading, inputs, read_text
-from tokenarena.corpus.readers import slices_of
+from tokenarena.corpus.finding import find_files
+from tokenarena.corpus.formats import slices_of
 from tokenarena.corpus.stream import Stream
 
 TEXTS = ["مرحبا, يا عالم", 'she said "hi"; then left', "एक\u2028दो\x1c"]
@@ -31,17 +34,20 @@ FILES = {
     "upper.TXT": f"{A}\r{B}\r{C}\r",
     "lines.jsonl": "\n\n".join(json.dumps({"id": 1, "Text": text}, ensure_ascii=False) for text in TEXTS),
     "only.jsonl": "\n".join(json.dumps({"body": text}) for text in TEXTS),
+    "list.jsonl": json.dumps([{"text": text} for text in TEXTS]),
+    "indented.jsonl": json.dumps(TEXTS, indent=1),
     "strings.json": json.dumps(TEXTS, indent=1),
     "objects.json": json.dumps([{"TEXT": text, "tags": [1]} for text in TEXTS]),
     "wrapped.json": json.dumps({"version": 1, "data": [{"text": text} for text in TEXTS]}),
     "columns.json": json.dumps({"id": [1, 2, 3], "text": TEXTS}),
     "lines.json": "\n".join(json.dumps({"tags": [], "text": text}) for text in TEXTS),
     "comma.csv": table(","),
-    "semicolon.csv": table(";", "ID, Text "),
+    "semicolon.csv": table(";", "ID,Text "),
+    "spaced.csv": table(", "),
     "hinted.csv": "sep=;\n" + table(";"),
     "titled.csv": "My corpus, 2026\n,\n\n" + table(",", "id,text,note").replace('"\n', '",\n') + ",,\n",
     "titled-padded.csv": "My corpus;\n;\n" + table(";"),
-    "one-column.csv": "sentence\n" + "\n".join(QUOTED),
+    "one-column.csv": "TEXT\n" + "\n".join(QUOTED),
     "one-column-unquoted.csv": f"Export\n\ntext\n{A}\n{QUOTED[1]}\n{C}\n",
     "quoted.tsv": table("\t"),
     "raw.tsv": f"text\tid\n{A}\t1\n{B}\t2\n{C}\t3\n",
@@ -49,6 +55,7 @@ FILES = {
 SAVED_AS = {
     "as it is": lambda text: text.encode(),
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "notepad's Unicode": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 
@@ -70,13 +77,13 @@ def parquet(**columns):
 def test_the_same_documents(tmp_path, name, saving):
     documents = Documents(write(tmp_path, name + ".gz" * (saving == "gzip"), SAVED_AS[saving](FILES[name])))
     assert list(documents) == TEXTS
-    assert documents.stream.notices == []
+    assert documents.summary().notices == []
 
 
 def test_parquet(tmp_path):
     documents = Documents(write(tmp_path, "x.parquet", parquet(id=[1, 2, 3, 4], Text=[A, None, B, C])))
     assert list(documents) == TEXTS
-    assert "x.parquet record 2" in documents.stream.notices[0]
+    assert "x.parquet record 2" in documents.summary().notices[0]
 
 
 def test_folders_globs_and_whole_files(tmp_path):
@@ -84,9 +91,9 @@ def test_folders_globs_and_whole_files(tmp_path):
         write(tmp_path, name, text)
     documents = Documents(tmp_path)
     assert list(documents) == ["1", "2", "3"]
-    assert ".md" in documents.stream.notices[0]
+    assert "README.md" in documents.summary().notices[0]
     assert list(Documents(f"{tmp_path}/*.txt", Reading(per_file=True))) == ["1\r\n2", "3"]
-    assert read_text(write(tmp_path, "c", "\ufeffa\r\n")) == "a\r\n"
+    assert read_text(write(tmp_path, "c", "\ufeffa\r\n")) == ("a\r\n", [])
 
 
 def test_hub_paths_go_through_the_hubs_file_system(monkeypatch):
@@ -99,7 +106,7 @@ def test_hub_paths_go_through_the_hubs_file_system(monkeypatch):
     hub.pipe(
         {"/datasets/me/set/a.parquet": parquet(text=[A, B]), "/datasets/me/set/b.txt.gz": gzip.compress(C.encode())}
     )
-    monkeypatch.setattr(inputs, "_hub_files", lambda: hub)
+    monkeypatch.setattr(inputs, "hub_files", lambda: hub)
     assert list(Documents("hf://datasets/me/set")) == TEXTS
     assert list(Documents("hf://datasets/me/set/*.parquet")) == [A, B]
 
@@ -113,10 +120,10 @@ def test_malformed_records_are_reported_with_their_line(tmp_path):
         write(tmp_path, "x.jsonl", '{"text": "a"}\n{"text": \n\n{"text": 5}\n{"other": 1}\n{"text": "b"}')
     )
     assert list(lines) == ["a", "b"]
-    assert [part in lines.stream.notices[0] for part in ("3 malformed", "line 2", "line 4", "line 5")] == [True] * 4
+    assert [part in lines.summary().notices[0] for part in ("3 malformed", "line 2", "line 4", "line 5")] == [True] * 4
     rows = Documents(write(tmp_path, "x.csv", 'id,text\n1,"two\nlines"\n2,a,b\n3,"open\n4,fine\n'))
     assert list(rows) == ["two\nlines", "fine"]
-    assert [part in rows.stream.notices[0] for part in ("2 malformed", "line 4", "line 5")] == [True] * 3
+    assert [part in rows.summary().notices[0] for part in ("2 malformed", "line 4", "line 5")] == [True] * 3
 
 
 @pytest.mark.parametrize(
@@ -130,9 +137,22 @@ def test_malformed_records_are_reported_with_their_line(tmp_path):
         ("x.json", '{"train": ["a"], "test": ["b"]}', "several lists"),
         ("x.json", '["a", "b', "cut short"),
         ("x.txt", "مرحبا".encode("cp1256"), "--encoding"),
-        ("x.txt", "hello".encode("utf-16"), "--encoding"),
+        ("x.csv", "id,text\n1,a".encode("utf-16-le"), "--encoding"),
+        ("x.jsonl", '{"text": "a"}'.encode("utf-16-be"), "--encoding"),
+        ("x.txt", "a".encode("utf-16") + b"\x00\xd8", "not UTF-16LE text"),
+        ("x.txt", b"%PDF-1.7", "a PDF"),
+        ("x.txt", gzip.compress(b"PK\x03\x04abc", mtime=0), "Excel"),
+        ("x.txt.xz", lzma.compress(b"abc" * 999)[:-12], "cut short"),
+        ("x.txt.bz2", bz2.compress(b"abc" * 999)[:-12], "cut short"),
+        ("x.txt.zst", b"\x28\xb5\x2f\xfd" + b"\xff" * 20, "cut short"),
+        ("x.jsonl", '{"translation": {"ar": "a", "en": "b"}}', "--field: translation.ar, translation.en"),
+        ("x.json", '{"train": [{"text": "a"}], "test": [{"text": "b"}]}', "--field: train.text, test.text"),
+        ("x.json", '[["a", "b"]]', "--field: 1, 2"),
+        ("x.json", '["a" "b"]', "damaged"),
+        ("x.conllu", "just a line", "no CoNLL-U word"),
+        ("x.arrow", b"text", "no sound Arrow"),
         ("x.txt.gz", gzip.compress(b"abc" * 999, mtime=0)[:-12], "cut short"),
-        ("x.xlsx", b"PK\x03\x04abc", "Excel"),
+        ("x.xlsx", b"PK\x03\x04abc", "as a workbook"),
         ("x.parquet", b"text\nabc", "Parquet"),
         ("x.txt", "\n \n", "holds no text"),
     ],
@@ -153,7 +173,7 @@ def test_slices_read_each_record_once(tmp_path, name, size):
     texts = [f"كلمة {'x' * (number % 9)}{number}" for number in range(60)]
     lines = [json.dumps({"text": text}) for text in texts] if name == "x.jsonl" else texts
     content = parquet(text=texts) if name == "x.parquet" else "\ufeff" + "\r\n".join(lines)
-    (file,), _ = inputs.find_files(str(write(tmp_path, name, content)))
+    (file,), _ = find_files(str(write(tmp_path, name, content)))
     slices = slices_of(file, Reading(), size)
     assert len(slices) > 1
     assert [document.text for part in slices for document in Stream([part], Reading())] == texts

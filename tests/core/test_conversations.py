@@ -1,0 +1,174 @@
+"""What chat traffic costs."""
+
+import json
+import random
+
+import pandas
+import pytest
+from huggingface_hub import hf_hub_download
+from support import run_here
+from texts import in_ten_scripts
+from tiny import byte_level
+from tokenizers import AddedToken, Tokenizer
+from transformers import AutoTokenizer, PreTrainedTokenizerFast
+
+import tokenarena
+from tokenarena import TokenArenaError
+
+SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+BILL = ("conversations", "requests", "input_tokens", "output_tokens")
+
+
+def talk(*texts):
+    return {"messages": [{"role": ("user", "assistant")[i % 2], "content": text} for i, text in enumerate(texts)]}
+
+
+# In bytes, its requests send 2 and 2 + 3 + 1 tokens, and get 3 and 4.
+TALK = talk("ab", "cde", "f", "ghij")
+
+
+def bill(result):
+    return tuple(result.counts[name] for name in BILL)
+
+
+def bill_by_transformers(renderer, encoder, records):
+    sent = received = requests = 0
+    for messages in (record["messages"] for record in records):
+        for place, message in enumerate(messages):
+            if message["role"] == "assistant":
+                prompt = renderer.apply_chat_template(messages[:place], tokenize=False, add_generation_prompt=True)
+                sent += len(encoder.encode(prompt, add_special_tokens=False))
+                received += len(encoder.encode(message["content"], add_special_tokens=False))
+                requests += 1
+    return len(records), requests, sent, received
+
+
+def random_talks():
+    chance, lines = random.Random(1), [*in_ten_scripts(10), " padded \n", "\n\n"]
+    return [talk("Hello", *chance.choices(lines, k=turns)) for turns in (1, 2, 3, 8, 11, 30)]
+
+
+def test_the_bill_of_smollm2_is_that_of_transformers():
+    records = random_talks()
+    records[2]["messages"].insert(0, {"role": "system", "content": "كن مختصرا"})
+    encoder = Tokenizer.from_file(hf_hub_download(SMOL, "tokenizer.json"))
+    result = tokenarena.benchmark(records, ["SmolLM2"])["SmolLM2"]
+    assert bill(result) == bill_by_transformers(AutoTokenizer.from_pretrained(SMOL), encoder, records)
+    assert not any("template" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    "token",
+    [AddedToken("<m>", special=True, lstrip=True, rstrip=True), AddedToken("<m>", special=True, single_word=True)],
+    ids=["strips spaces", "matches only as a word"],
+)
+def test_special_tokens_that_look_at_their_neighbours(token):
+    encoder = byte_level(in_ten_scripts(10), 400)
+    encoder.add_special_tokens([token])
+    template = "{% for m in messages %} <m>{{ m.role }}<m> {{ m.content }} {% endfor %}<m>"
+    renderer = PreTrainedTokenizerFast(tokenizer_object=encoder, chat_template=template)
+    (result,) = tokenarena.benchmark(random_talks(), [renderer]).results
+    assert bill(result) == bill_by_transformers(renderer, encoder, random_talks())
+
+
+def test_every_way_of_storing_a_conversation_gives_the_same_run(tmp_path):
+    roles = {"user": "human", "assistant": "gpt"}
+    share_gpt = {
+        "id": "1",
+        "conversations": [{"from": roles[m["role"]], "value": m["content"]} for m in TALK["messages"]],
+    }
+    parts = {"messages": [m | {"content": [{"type": "text", "text": m["content"]}]} for m in TALK["messages"]]}
+    stored = {"a.jsonl": TALK, "b.json": [share_gpt], "c.jsonl": parts, "d.json": TALK, "e.jsonl": TALK["messages"]}
+    for name, content in stored.items():
+        (tmp_path / name).write_text(json.dumps(content))
+    pandas.DataFrame([share_gpt]).to_parquet(tmp_path / "f.parquet")
+    pandas.DataFrame([TALK]).to_json(tmp_path / "g.json")
+    reports = [tokenarena.benchmark(path, ["bytes"]) for path in tmp_path.iterdir()]
+    assert [(bill(one["bytes"]), one["bytes"].counts["documents"]) for one in reports] == [((1, 2, 8, 7), 4)] * 7
+    assert len({one.signature for one in reports}) == 1
+    assert reports[0]["bytes"].notes == ["It has no chat template, so the input is the texts' tokens added up."]
+
+
+def test_who_speaks_is_signed():
+    whole, apart = ([talk("a", "b", "c", "d")], [talk("a", "b"), talk("c", "d")])
+    assert tokenarena.benchmark(whole, ["bytes"]).signature != tokenarena.benchmark(apart, ["bytes"]).signature
+
+
+def test_a_text_column_or_a_field_comes_first():
+    for records, field, documents in (([TALK | {"text": "x"}], None, 1), ([TALK], "messages.content", 4)):
+        counts = tokenarena.benchmark(records, ["bytes"], field=field)["bytes"].counts
+        assert (counts["documents"], counts["requests"]) == (documents, None)
+
+
+def test_parts_that_are_no_text_and_broken_messages_are_noticed():
+    picture = [{"type": "text", "text": "ab"}, {"type": "image_url", "image_url": {"url": "x"}}]
+    calling = talk(picture, None, "c", "de")
+    calling["messages"][1]["tool_calls"] = [{"function": {"name": "f"}}]
+    report = tokenarena.benchmark([calling, {"messages": [{"role": "user", "text": "lost"}]}], ["bytes"])
+    assert bill(report["bytes"]) == (1, 2, 2 + 3, 2)
+    assert ["a message has no content" in report.notices[0], "2 parts" in report.notices[1]] == [True, True]
+
+
+def test_a_template_that_refuses_spoils_only_those_requests():
+    template = "{% if messages | length > 1 %}{{ raise_exception('One turn only') }}{% endif %}12345"
+    (result,) = tokenarena.benchmark(
+        [TALK], [PreTrainedTokenizerFast(tokenizer_object=byte_level([], 256), chat_template=template)]
+    ).results
+    assert bill(result) == (1, 2, 5 + 6, 7)
+    assert [part in result.notes[0] for part in ("For 1 request", "One turn only")] == [True, True]
+
+
+def test_limits_on_documents_and_messages(monkeypatch):
+    assert bill(tokenarena.benchmark([TALK, TALK], ["bytes"], limit=6)["bytes"]) == (2, 3, 8 + 2, 7 + 3)
+    monkeypatch.setenv("TOKENARENA_MESSAGES", "3")
+    with pytest.raises(TokenArenaError, match="limit of 3 messages"):
+        tokenarena.benchmark([TALK], ["bytes"])
+
+
+def test_the_window_holds_a_request_with_its_answer():
+    metrics = tokenarena.benchmark([TALK], ["bytes"], window=9)["bytes"].metrics
+    assert [metrics[name] for name in ("median_tokens", "max_tokens", "overflow_rate")] == [7.5, 10, 1 / 2]
+
+
+@pytest.mark.parametrize(
+    ("price", "millionths"),
+    [
+        (2, [30, 30]),
+        ("1/10", [78, 78]),
+        ((1, 10), [78, 78]),
+        (["1/10", "BYTES=2"], [30, 78]),
+        ({"characters": "0/1"}, [None, 7]),
+    ],
+)
+def test_prices(price, millionths):
+    report = tokenarena.benchmark([TALK], ["bytes", "characters"], price=price)
+    assert [one.metrics["cost"] for one in report.results] == [one and pytest.approx(one / 1e6) for one in millionths]
+
+
+@pytest.mark.parametrize("price", ["$2.50", "1/2/3", "-1", "nan", "", "GPT-2=1", ["1", "2"], ["bytes=1", "Bytes=2"]])
+def test_a_price_that_cannot_be_meant_is_refused(price):
+    with pytest.raises(TokenArenaError, match="price"):
+        tokenarena.benchmark(["a"], ["bytes"], price=price)
+
+
+def test_plain_text_is_priced_as_input():
+    report = tokenarena.benchmark(["abc"], ["bytes"], price="2/10")
+    assert (report["bytes"].metrics["cost"], "|price:2.0|" in report.signature) == (pytest.approx(6e-6), True)
+    assert "priced as input" in report.notices[0]
+
+
+def test_the_cheapest_need_not_have_the_fewest_tokens_and_groups_have_a_total(tmp_path):
+    (tmp_path / "x.csv").write_text("text,part\n" + "".join(f"é,{part}\n" for part in range(13)), "utf-8")
+    prices = ["--price", "3", "--price", "bytes=1"]
+    done = run_here("bench", tmp_path / "x.csv", "-t", "bytes", "-t", "characters", "--group-by", "part", *prices)
+    printed = " ".join(done.stdout.split())
+    assert "characters wins in all 13 corpora" in printed
+    assert "bytes is the cheapest, at 0.00002600." in printed
+    assert "Tokens ↓ Cost ↓" in printed
+    assert "characters (Built in) 13 0.00003900" in printed
+    assert printed.count("0.000002000") == 13
+
+
+def test_one_that_loses_the_text_is_never_the_cheapest():
+    verdict = tokenarena.benchmark(["كتاب جديد"], ["T5", "bytes"], price=1_000).verdict
+    assert verdict.endswith("It costs 0.01700 with bytes.")

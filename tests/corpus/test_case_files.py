@@ -1,0 +1,75 @@
+"""Small model-written files, each of a kind that real data sets have. The expected values are hand counts."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+from support import run_here
+
+CASES = Path(__file__).with_name("cases")
+
+
+@pytest.fixture
+def bench(monkeypatch):
+    def run(arguments, tokenizers="-t characters"):
+        monkeypatch.chdir(CASES)
+        return json.loads(run_here("bench", *shlex.split(f"{arguments} {tokenizers} --format json")).stdout)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("arguments", "documents", "chars", "notice"),
+    [
+        ("stray-quotes.tsv", 3, 31, "quote on line 2"),
+        ("table-as.txt --field Tweet", 2, 8, None),
+        ("no-header.tsv --no-header --field 1", 2, 19, None),
+        ("one-column.csv --no-header", 3, 9, None),
+        ("one-column.csv", 2, 6, "“قلم” was taken as the header"),
+        ("translations.jsonl --field translation.hi", 1, 2, None),
+        ("nested-lists.json --field paragraphs.context", 1, 2, None),
+        ("nested-lists.json --field data.paragraphs.context", 1, 2, None),
+        ("instructions.json --field instruction --field input --field output", 1, 6, None),
+        ("pandas-default.json", 2, 6, None),
+        ("nan.json", 2, 6, None),
+        ("notepad-utf16.txt", 2, 6, None),
+        ("lines.txt.bz2", 2, 6, None),
+        ("with-readme/", 2, 6, "LICENSE, README and dataset_info.json"),
+        ("utf16-no-bom.txt", 1, 6, "--encoding"),
+        ("utf16-no-bom.txt --encoding utf-16-le", 1, 3, None),
+        ("treebank.conllu", 1, 10, None),
+        ("chats.jsonl", 7, 51, None),
+    ],
+)
+def test_documents_characters_and_notice(bench, arguments, documents, chars, notice):
+    report = bench(arguments)
+    counts = report["results"][0]["counts"]
+    assert (counts["documents"], counts["chars"], report["read"][0]["documents"]) == (documents, chars, documents)
+    assert [notice in one for one in report["notices"]] == ([True] if notice else [])
+
+
+def test_a_gap_in_one_language(bench):
+    report = bench("gap/en.txt gap/fr.txt --parallel")
+    assert [one["metrics"]["premium"] for one in report["results"]] == [1, 1]
+    assert "Line 2 is left out" in report["notices"][0]
+
+
+def test_groups_are_not_taken_for_languages(bench):
+    assert [(one["name"], one["language"]) for one in bench("dialects.csv --group-by dialect")["corpora"]] == [
+        ("egy", None),
+        ("mag", None),
+        ("mar", None),
+    ]
+
+
+@pytest.mark.parametrize("options", ["", "--code"])
+def test_lost_indentation_costs_the_rank(bench, options):
+    gpt2, xlm_r = bench(f"indented.py {options}", "-t XLM-R -t GPT-2")["results"]
+    assert (gpt2["rank"], xlm_r["rank"], xlm_r["counts"]["indent_lost"]) == (1, None, 16)
+
+
+@pytest.mark.parametrize(("tokenizer", "sent"), [("characters", 42), ("SmolLM2", 120)])
+def test_the_bill_of_the_chats(bench, tokenizer, sent):
+    counts = bench("chats.jsonl", f"-t {tokenizer}")["results"][0]["counts"]
+    assert [counts[name] for name in ("conversations", "requests", "input_tokens", "output_tokens")] == [2, 3, sent, 21]

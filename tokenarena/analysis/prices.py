@@ -1,0 +1,97 @@
+"""What the user pays per million tokens: one price for all tokenizers, and others for single ones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, NamedTuple
+
+from tokenarena import catalogue
+from tokenarena.errors import TokenArenaError
+from tokenarena.utils import listed
+
+# 2.5, "2.5/10", (2.5, 10), "GPT-4o=2.5/10", a list of such strings, or prices by tokenizer.
+PricesLike = float | str | Sequence[Any] | Mapping[str, Any] | None
+_ALL = ""
+
+
+class Price(NamedTuple):
+    input: float
+    output: float
+
+    def __str__(self) -> str:
+        return str(self.input) if self.input == self.output else f"{self.input}/{self.output}"
+
+
+@dataclass(frozen=True)
+class Prices:
+    """
+    >>> prices = Prices.parse(["2.5/10", "gpt2=1"]).among(["GPT-2", "T5"])
+    >>> str(prices), prices.of("T5")
+    ('2.5/10.0,GPT-2=1.0', Price(input=2.5, output=10.0))
+    """
+
+    by_name: dict[str, Price]
+
+    @classmethod
+    def parse(cls, given: PricesLike) -> "Prices":
+        if isinstance(given, Mapping):
+            pairs = list(given.items())
+        elif isinstance(given, list | tuple) and not all(isinstance(one, Real) for one in given):
+            pairs = list(map(_named, given))
+        else:
+            pairs = [] if given is None or given in ([], ()) else [_named(given)]
+        return cls(_each_once([(name, _price(amount)) for name, amount in pairs]))
+
+    def among(self, tokenizers: Sequence[str]) -> "Prices":
+        """With each tokenizer under the name that it has in the run."""
+        return Prices(_each_once([(name and _find(name, tokenizers), price) for name, price in self.by_name.items()]))
+
+    def for_input_only(self) -> "Prices":
+        return Prices({name: Price(price.input, price.input) for name, price in self.by_name.items()})
+
+    def of(self, tokenizer: str) -> Price | None:
+        return self.by_name.get(tokenizer) or self.by_name.get(_ALL)
+
+    def __str__(self) -> str:
+        return ",".join(f"{name}={price}" if name else str(price) for name, price in sorted(self.by_name.items()))
+
+
+def _named(given: Any) -> tuple[str, Any]:
+    if not isinstance(given, str):
+        return _ALL, given
+    name, _, amount = given.rpartition("=")
+    return name.strip(), amount
+
+
+def _price(amount: Any) -> Price:
+    parts = amount.split("/") if isinstance(amount, str) else amount if isinstance(amount, list | tuple) else [amount]
+    try:
+        numbers = [one if isinstance(one, int) else float(one) for one in parts]
+    except (TypeError, ValueError):
+        numbers = []
+    if len(numbers) not in (1, 2) or not all(0 <= one < float("inf") for one in numbers):
+        raise TokenArenaError(
+            f"The price is {amount!r}. Give a number that is 0 or more, per million tokens: 2.5 for all, "
+            "2.5/10 for input and output, or GPT-4o=2.5/10 for one tokenizer."
+        )
+    return Price(numbers[0], numbers[-1])
+
+
+def _each_once(pairs: list[tuple[str, Price]]) -> dict[str, Price]:
+    prices: dict[str, Price] = {}
+    for name, price in pairs:
+        if prices.setdefault(name, price) != price:
+            raise TokenArenaError(
+                f"There are two prices for {name or 'all tokenizers'}. Give one, or write NAME=PRICE."
+            )
+    return prices
+
+
+def _find(name: str, tokenizers: Sequence[str]) -> str:
+    def known_as(one: str) -> object:
+        return catalogue.find(one) or one.casefold()
+
+    found = [name] if name in tokenizers else [one for one in tokenizers if known_as(one) == known_as(name)]
+    if not found:
+        raise TokenArenaError(f"There is a price for {name}, which is not among {listed(tokenizers)}. Check the name.")
+    return found[0]

@@ -1,0 +1,81 @@
+"""From a path, folder, glob or hf:// path to the files that are read."""
+
+import glob
+from collections.abc import Callable
+from pathlib import Path
+
+import regex
+
+from tokenarena.corpus import inputs
+from tokenarena.corpus.formats import KIND_OF_ENDING, kind_of
+from tokenarena.corpus.inputs import STANDARD_INPUT, File, Reading
+from tokenarena.corpus.source_code import language_of
+from tokenarena.corpus.texts import explained
+from tokenarena.errors import TokenArenaError, first_line
+from tokenarena.utils import listed, plural
+
+_ABOUT_THE_DATA = regex.compile(
+    r"(?i)read_?me(?:[._ -].*)?|(?:(?:un)?licen[cs]es?|copying)(?:[. -].*)?|notice|_success|_(?:common_)?metadata"
+    r"|(?:dataset[_-](?:infos?|dict|metadata)|state|metadata|datapackage|croissant)\.json"
+)
+
+
+def find_files(source: str, reading: Reading | None = None) -> tuple[list[File], list[str]]:
+    """The files, and notices on those of a folder that were passed over. Without `reading`, any ending will do."""
+    if source == STANDARD_INPUT:
+        return [File(source)], []
+    found, is_folder = _find_on_hub(source) if source.startswith("hf://") else _find_on_disk(source)
+    if not is_folder:
+        if not found:
+            raise TokenArenaError(f"No file matches {source[:200]}. Check the path.")
+        return found, []
+    wanted, is_wanted = _wanted(reading)
+    about = [file for file in found if _ABOUT_THE_DATA.fullmatch(file.unpacked_name) and not _is_module(file, reading)]
+    data = sorted(set(found) - set(about), key=lambda file: Path(file.location))
+    chosen, others = [file for file in data if is_wanted(file)], [file for file in data if not is_wanted(file)]
+    notices = []
+    if about:
+        names = list(dict.fromkeys(file.name for file in about))
+        notices.append(f"Passed over {listed(names)} in {source}, as being about the data. Name a file to read it.")
+    if others:
+        endings = listed(sorted({file.ending or file.name for file in others}))
+        notices.append(f"Passed over {plural(len(others), 'other file')} in {source} ({endings}). A glob reads them.")
+    if not chosen:
+        raise TokenArenaError(" ".join([f"{source} holds no {wanted}.", *notices]))
+    return chosen, notices
+
+
+def _wanted(reading: Reading | None) -> tuple[str, Callable[[File], bool]]:
+    if reading is None:
+        return "file", lambda file: True
+    if reading.code or reading.kind == "code":
+        return "source file", lambda file: kind_of(file, Reading(code=True)) == "code"
+    return f"file ending in {', '.join(KIND_OF_ENDING)}", lambda file: not file.ending or file.ending in KIND_OF_ENDING
+
+
+def _is_module(file: File, reading: Reading | None) -> bool:
+    """license.py is code, and LICENSE.md is not."""
+    return bool(reading and reading.code) and language_of(file) not in (None, "Markdown", "reStructuredText", "HTML")
+
+
+def _find_on_disk(source: str) -> tuple[list[File], bool]:
+    path = Path(source).expanduser()
+    with explained(source[:200]):
+        if path.exists() and not path.is_dir():
+            return [File(str(path.absolute()), path.stat().st_size)], False
+        pattern = f"{glob.escape(str(path))}/**" if path.is_dir() else str(path)
+        paths = sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207 (it leaves hidden files out)
+        return [File(str(one.absolute()), one.stat().st_size) for one in paths if one.is_file()], path.is_dir()
+
+
+def _find_on_hub(source: str) -> tuple[list[File], bool]:
+    hub = inputs.hub_files()
+    try:
+        is_folder = not glob.has_magic(source) and hub.isdir(source)
+        found = hub.find(source, detail=True) if is_folder else hub.glob(source, detail=True)
+    except Exception as error:
+        raise TokenArenaError(
+            f"Cannot list {source} ({first_line(error)}). Check the path and your Hub login."
+        ) from error
+    shown = {path: info for path, info in found.items() if info["type"] == "file" and "/." not in path}
+    return [File(f"hf://{path}", info["size"]) for path, info in sorted(shown.items())], is_folder

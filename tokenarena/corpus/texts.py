@@ -1,0 +1,143 @@
+"""From a file to its bytes, its text and its lines. Every file that holds text is read here."""
+
+import codecs
+import io
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import regex
+import webencodings
+from xopen import xopen
+
+from tokenarena import config
+from tokenarena.corpus.inputs import File
+from tokenarena.errors import TokenArenaError, first_line
+
+Notify = Callable[[str], None]
+_BLOCK = 1 << 18
+_NOT_TEXT = {
+    b"%PDF-": "a PDF. Save its text as a .txt file",
+    b"PK\x03\x04": "a zip, Word or Excel file. Unpack it, save it as text, or end a workbook's name in .xlsx",
+    b"\xd0\xcf\x11\xe0": "a Word or Excel file. Save it as text, or end a workbook's name in .xls",
+    b"PAR1\x15": "a Parquet file. End its name in .parquet",
+}
+_CONTROL = regex.compile(r"[^\P{Cc}\t\n\r]")
+_SAMPLE_CHARS, _MOST_CONTROLS = 4_096, 0.1
+
+
+class _Unpacked(io.RawIOBase):
+    """Each decompressor has errors of its own."""
+
+    def __init__(self, stream: Any, name: str) -> None:
+        self._stream, self._name = stream, name
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return self._stream.readinto(buffer)
+        except Exception as error:
+            if isinstance(error, MemoryError) or getattr(error, "errno", None):
+                raise
+            raise TokenArenaError(f"{self._name} is compressed, and cut short or damaged. Get it again.") from error
+
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    """Put what can go wrong in reading a file into the user's terms."""
+    try:
+        yield
+    except OSError as error:
+        raise TokenArenaError(f"Cannot read {name}: {error.strerror or first_line(error)}. Check the file.") from error
+
+
+def unpacked(stream: io.BufferedReader, name: str) -> io.BufferedReader:
+    """The stream itself, unless it starts like gzip, bzip2, xz or zstd."""
+    opened: Any = xopen(stream, "rb", threads=0)
+    return stream if opened is stream else io.BufferedReader(_Unpacked(opened, name))
+
+
+@contextmanager
+def opened(file: File) -> Iterator[io.BufferedReader]:
+    with explained(file.name), file.open() as stream:
+        yield unpacked(stream, file.name)
+
+
+def blocks_of(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
+    head = stream.peek(8)
+    if thing := next((thing for magic, thing in _NOT_TEXT.items() if head.startswith(magic)), None):
+        raise TokenArenaError(f"{name} is {thing}.")
+    return iter(partial(stream.read1, _BLOCK), b"")
+
+
+def decoded(blocks: Iterable[bytes], encoding: str | None, name: str, notify: Notify) -> Iterator[str]:
+    """The text in chunks, without a byte-order mark."""
+    expected = encoding or "UTF-8"
+    try:
+        if encoding:
+            chunks = codecs.iterdecode(blocks, encoding)
+        else:
+            chunks, found = webencodings.iter_decode(blocks, webencodings.UTF8, errors="strict")
+            expected = found.name.upper()
+        first = next(chunks, "")
+        sample = first[:_SAMPLE_CHARS]
+        if len(_CONTROL.findall(sample)) > max(_MOST_CONTROLS * len(sample), 1):
+            notify(_controls_in(name))
+        yield from watched(chain([first.removeprefix("\ufeff")], chunks), name, notify)
+    except UnicodeError as error:
+        raise wrong_encoding(name, expected) from error
+
+
+def watched(chunks: Iterable[str], name: str, notify: Notify) -> Iterator[str]:
+    for chunk in filter(None, chunks):
+        if "\0" in chunk:
+            notify(_controls_in(name))
+        yield chunk
+
+
+def _controls_in(name: str) -> str:
+    return f"{name} holds NUL or many control characters. If it is not read right, try --encoding utf-16-le or another."
+
+
+class NotText(TokenArenaError):
+    """A file's bytes are not in the encoding that it is read with."""
+
+
+def wrong_encoding(name: str, expected: str) -> NotText:
+    return NotText(f"{name} is not {expected} text. Name its encoding with --encoding, such as utf-16 or cp1256.")
+
+
+def chunks_of(file: File, encoding: str | None, notify: Notify) -> Iterator[str]:
+    with opened(file) as stream:
+        yield from decoded(blocks_of(stream, file.name), encoding, file.name, notify)
+
+
+def lines_in(chunks: Iterable[str], name: str) -> Iterator[list[str]]:
+    """Lines with their ends, a chunk's worth at a time. An endless line is refused as soon as it is too long."""
+    longest, unfinished = config.DOCUMENT_CHARS.value + 2, ""
+    for chunk in chunks:
+        lines = io.StringIO(unfinished + chunk, newline="").readlines()
+        if max(map(len, lines)) > longest:
+            raise config.DOCUMENT_CHARS.exceeded(f"A line of {name}", "Break it into shorter documents.")
+        unfinished = "" if lines[-1].endswith("\n") else lines.pop()
+        yield lines
+    if unfinished:
+        yield [unfinished]
+
+
+def whole(chunks: Iterable[str], name: str, limit: config.Limit) -> str:
+    """A file as one text, with its line ends as they are."""
+    taken, length = [], 0
+    for chunk in chunks:
+        taken.append(chunk)
+        length += len(chunk)
+        limit.check(length, name, "Benchmark it as a corpus, with a document per line.")
+    return "".join(taken)
+
+
+def corpus_too_large() -> TokenArenaError:
+    return config.CORPUS_MB.exceeded("The corpus", "Use a part of it, or set a limit on documents.")
