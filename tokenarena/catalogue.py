@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
+from tokenarena.errors import TokenArenaError
+
+KINDS = ("LLM", "encoder", "stand-alone")
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -14,6 +18,9 @@ class Listing:
     group: str
     description: str
     gated: bool = False
+    kind: str = "stand-alone"
+    family: str = ""  # The leaderboard can show one of each.
+    settings: str = ""  # as they would follow its name
 
 
 def _read(name: str) -> dict[str, Any]:
@@ -40,3 +47,15 @@ _BY_ALIAS = {
 def find(name: str) -> Listing | None:
     """The listing with this name, Hub id or repo name, in any letter case."""
     return _BY_ALIAS.get(name.casefold())
+
+
+def kind_named(typed: str) -> str:
+    """
+    >>> kind_named("llms"), kind_named("Standalone")
+    ('LLM', 'stand-alone')
+    """
+    wanted = "".join(filter(str.isalpha, typed.casefold())).removesuffix("s")
+    found = next((kind for kind in KINDS if kind.casefold().replace("-", "") == wanted), None)
+    if found is None:
+        raise TokenArenaError(f"There is no kind {typed[:40]!r}. Choose from {', '.join(KINDS)}.")
+    return found

@@ -81,6 +81,10 @@ def turn_public() -> None:
 def quieten_libraries() -> None:
     """For the command line and the app, which own their process. The library leaves its host's settings alone."""
     os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")  # It would warn that PyTorch is missing.
+    # These log tracebacks and retries for failures that are reported in one line here.
+    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("DASK_DISTRIBUTED__ADMIN__LARGE_GRAPH_WARNING_THRESHOLD", "1GB")  # A batch is some 50 MB.
 
 
 def allowed_hosts() -> set[str]:

@@ -1,5 +1,6 @@
-"""Rebuild the leaderboard's shipped figures: python -m tools.build_board [FLORES_ARCHIVE]"""
+"""Rebuild the leaderboard's shipped figures: python -m tools.build_board [FLORES_ARCHIVE] [--tokenizers FOLDER]"""
 
+import argparse
 import os
 import sys
 import tempfile
@@ -11,26 +12,31 @@ from tokenarena import board, catalogue, tokenizer_manager
 from tokenarena.cli.common import progress_bar
 from tools import makers
 
-FROM_THE_HUB = ["XLM-R", "mBERT", "GPT-2", "BERT", "BERT-cased", "T5", "Whisper", "SmolLM2", "GPT-4", "bytes"]
-NOT_IN_THE_CATALOGUE = {"AraNizer": "RIOTU Lab", "Mistral": "Mistral"}
+FROM_THE_CATALOGUE = [
+    *("XLM-R", "mBERT", "GPT-2", "BERT", "BERT-cased", "T5", "Whisper", "SmolLM2", "GPT-4", "bytes"),
+    *("GPT-4o", "Qwen-3", "Gemma-2", "DeepSeek-V3", "AraBERT-v02", "MARBERT", "MuRIL"),
+]
 
 
-def board_tokenizers() -> list[tokenizer_manager.Tokenizer]:
-    """Gated tokenizers come from their makers' packages, so that anyone can repeat the run without a login."""
-    tokenizers = [tokenizer_manager.load(name) for name in FROM_THE_HUB]
-    for name, path in makers.maker_files().items():
-        listing = catalogue.find(name) or catalogue.Listing(name, "", NOT_IN_THE_CATALOGUE[name.split("-")[0]], "", "")
-        tokenizers.append(replace(tokenizer_manager.load(path), name=name, listing=listing))
-    return tokenizers
+def board_tokenizers(folder: Path | None) -> list[tokenizer_manager.Tokenizer]:
+    """Those that their makers' packages hold come from there, so they need no login."""
+    local = {path.name: path for path in sorted(folder.iterdir()) if path.is_dir()} if folder else {}
+    sources = {name: name for name in FROM_THE_CATALOGUE} | makers.maker_files() | local
+    return [
+        replace(tokenizer_manager.load(source), name=name, listing=catalogue.find(name))
+        for name, source in sources.items()
+    ]
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("flores", nargs="?", default="flores200", help="its archive or folder; by default downloaded")
+    parser.add_argument("--tokenizers", type=Path, help="a folder with a folder for each tokenizer, under its name")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as tiktoken_cache, progress_bar() as progress:
         makers.fill_tiktoken_cache(Path(tiktoken_cache))
         os.environ["TIKTOKEN_CACHE_DIR"] = tiktoken_cache
-        report = tokenarena.benchmark(
-            sys.argv[1] if len(sys.argv) > 1 else "flores200", board_tokenizers(), progress=progress
-        )
+        report = tokenarena.benchmark(arguments.flores, board_tokenizers(arguments.tokenizers), progress=progress)
     if failed := next((result for result in report.results if result.error), None):
         sys.exit(f"{failed.tokenizer} failed on {failed.corpus}: {failed.error}")
     board.write(report)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+import regex
 from huggingface_hub import constants, file_download, hf_api
 from specimens import as_bytes
 
@@ -38,7 +39,8 @@ class MockHub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.repos, self.tokens_seen, self.bytes_sent = {}, set(), Counter()
         self.status = None  # the answer to everything
-        self.hangs_up = False
+        self.failures = 0  # the next requests, which get 503
+        self.hangs_up = self.cuts_files = False
         self.stalled_file, self.stalling, self.released = None, threading.Event(), threading.Event()
         self.xet_files = {}  # by hash
 
@@ -57,7 +59,19 @@ class _Handler(BaseHTTPRequestHandler):
         hub.tokens_seen.add(token)
         if hub.hangs_up:
             return None
-        owner, name, *rest = unquote(urlsplit(self.path).path).removeprefix("/api/models").strip("/").split("/")
+        if self.path.startswith("/xet-token"):  # The storage that it names refuses all.
+            storage = {"X-Xet-Cas-Url": f"{hub.address}/cas", "X-Xet-Access-Token": "x"}
+            return self.answer(200, storage | {"X-Xet-Token-Expiration": 2**33})
+        if self.path.startswith("/cas"):
+            return self.answer(403)
+        if hub.failures:
+            hub.failures -= 1
+            return self.answer(503)
+        if token not in (None, f"Bearer {TOKEN}"):
+            return self.answer(401, {"X-Error-Message": "Invalid credentials in Authorization header"})
+        owner, name, *rest = regex.sub("^/(api/)?(models/|datasets/)?", "", unquote(urlsplit(self.path).path)).split(
+            "/"
+        )
         repo, logged_in = hub.repos.get(f"{owner}/{name}"), token == f"Bearer {TOKEN}"
         if hub.status:
             return self.answer(hub.status)
@@ -66,6 +80,9 @@ class _Handler(BaseHTTPRequestHandler):
         commit, files = repo.at(rest[1] if rest else "main")
         if commit is None:
             return self.answer(404, {"X-Error-Code": "RevisionNotFound"})
+        if rest[:1] in (["tree"], ["paths-info"]):
+            tree = [{"type": "file", "path": one, "size": len(as_bytes(files[one])), "oid": "0"} for one in files]
+            return self.answer(200, body=json.dumps(tree).encode())
         if self.path.startswith("/api/"):
             listing = {"id": f"{owner}/{name}", "sha": commit, "siblings": [{"rfilename": file} for file in files]}
             return self.answer(200, body=json.dumps(listing).encode())
@@ -80,11 +97,16 @@ class _Handler(BaseHTTPRequestHandler):
         body = as_bytes(files[file])
         headers = {"X-Repo-Commit": commit, "ETag": f'"{hashlib.sha1(body).hexdigest()}"'}
         if repo.xet:
-            headers |= {"X-Xet-Hash": hashlib.sha256(body).hexdigest(), "X-Xet-Refresh-Route": "/unused"}
+            headers |= {
+                "X-Xet-Hash": hashlib.sha256(body).hexdigest(),
+                "X-Xet-Refresh-Route": f"{hub.address}/xet-token",
+            }
             hub.xet_files[headers["X-Xet-Hash"]] = body
+        if hub.cuts_files and self.command == "GET":
+            return self.answer(200, headers | {"Content-Length": len(body)}, body[:1])
         return self.answer(200, headers, body, repo.padding, file)
 
-    do_HEAD = do_GET
+    do_HEAD = do_POST = do_GET
 
     def answer(self, status, headers=None, body=b"", padding=0, file=None):
         with suppress(ConnectionError):

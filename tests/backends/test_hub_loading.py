@@ -1,5 +1,6 @@
 """Loading from the Hub, against a mock on loopback."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -12,7 +13,7 @@ from gguf_models import NORMAL, write_gguf
 from huggingface_hub import constants, hf_hub_download
 from mock_hub import TOKEN, Repo, restart
 from specimens import reason, tiny_json
-from support import ROOT
+from support import ROOT, run_cli
 
 from tokenarena import config, files
 from tokenarena.tokenizer_manager import load
@@ -49,8 +50,82 @@ def stranger(name):
 
 def test_the_signature_has_the_commit(hub):
     assert load("a/plain").stamp == f"a/plain@{hub.repos['a/plain'].at('main')[0][:12]}"
-    assert ids("https://huggingface.co/a/plain") == [4]
     assert ids("a/config", "ba") == [5]
+
+
+def test_addresses_as_people_paste_them(hub):
+    hub.repos["a/plain"].revisions["old"] = {
+        "tokenizer.json": tiny_json({"ab": 7}),
+        "x/tokenizer.json": tiny_json({"ab": 8}),
+    }
+    addresses = {
+        "https://huggingface.co/a/plain": 4,
+        "hf.co/a/plain:Q4_K_M": 4,
+        "huggingface.co/a/plain/tree/main?library=transformers&label=Mine": 4,
+        "https://hf.co/a/plain/tree/old/": 7,
+        "https://huggingface.co/a/plain/tree/old/x": 8,
+        "https://huggingface.co/a/plain/resolve/old/x/tokenizer.json?download=true": 8,
+    }
+    assert {address: ids(address)[0] for address in addresses} == addresses
+    assert resolve(Reference("https://hf.co/openai-community/gpt2/tree/main")).listing.name == "GPT-2"
+
+
+def test_a_repo_with_a_left_over_tekken_file_or_a_model_in_a_sub_folder(hub, tmp_path):
+    added = {
+        "id": 5,
+        "content": "ba",
+        **dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized", "special"], False),
+    }
+    tekken = {"config": {"default_num_special_tokens": 1000}}
+    hub.repos["a/tuned"] = Repo({"tekken.json": tekken, "tokenizer.json": tiny_json(added_tokens=[added])})
+    assert ids("a/tuned", "ba") == [5]
+    model = write_gguf(tmp_path / "m", "gpt2", ["a", "b", "ab"], [NORMAL] * 3, merges=["a b"], pre="gpt-2")
+    hub.repos["a/parts"] = Repo({"config.json": {}, "Q4/m-00001-of-00002.gguf": model, "Q4/m-00002-of-00002.gguf": b""})
+    assert ids("a/parts") == [2]
+
+
+def test_a_passing_503_is_tried_again(hub):
+    hub.failures = 2
+    assert (ids("a/plain"), hub.failures) == ([4], 0)
+
+
+def test_an_invalid_token_is_named(hub, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_expired")
+    assert "rejects the login token" in reason("a/plain")
+
+
+def test_a_cache_that_cannot_be_written_is_named(hub, monkeypatch):
+    def refuse(path, *_, **__):
+        raise OSError(errno.EROFS, "Read-only file system", path)
+
+    monkeypatch.setattr(os, "mkdir", refuse)  # No mode of a folder stops root.
+    assert "cache is read-only" in reason("a/plain")
+
+
+def on_the_mock(hub, tmp_path, *command):
+    environment = {"HF_ENDPOINT": hub.address, "HF_HOME": str(tmp_path / "home"), "HF_HUB_DISABLE_XET": "0"}
+    done = run_cli(*command, env=environment | {"HF_HUB_CACHE": str(tmp_path / "hub")})
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stderr
+    return done.stderr
+
+
+def test_a_refusal_by_xet_is_named(hub, tmp_path):
+    hub.repos["a/xet"] = Repo(PLAIN, xet=True)
+    assert "Xet storage refused" in on_the_mock(hub, tmp_path, "inspect", "a/xet", "ab")
+
+
+def test_data_sets(hub, tmp_path):
+    hub.repos |= {"a/set": Repo({"x.txt": "one\ntwo"}), "a/closed": Repo({"x.txt": "one"}, "gated")}
+    bench = ["bench", "-t", "bytes"]
+    assert (
+        "keeps this corpus in 6 tokens"
+        in run_cli(*bench, "hf://datasets/a/set", env={"HF_ENDPOINT": hub.address}).stdout
+    )
+    gated = on_the_mock(hub, tmp_path, *bench, "hf://datasets/a/closed/x.txt")
+    assert "data set is gated. Accept its terms at https://huggingface.co/datasets/a/closed " in gated
+    assert "no such repo" in on_the_mock(hub, tmp_path, *bench, "hf://datasets/a/none/*.txt")
+    hub.cuts_files = True
+    assert "connection to the Hub was lost" in on_the_mock(hub, tmp_path, *bench, "hf://datasets/a/set")
 
 
 def test_revisions(hub):
@@ -69,7 +144,9 @@ def test_gated_and_private_repos_need_the_users_login(hub, monkeypatch):
     assert ids("a/gated") == ids("a/private") == [4]
 
 
-@pytest.mark.parametrize(("status", "expected"), [(403, "refused"), (429, "limiting requests"), (503, "trouble")])
+@pytest.mark.parametrize(
+    ("status", "expected"), [(402, "payment"), (403, "refused"), (429, "limiting requests"), (503, "trouble")]
+)
 def test_when_the_hub_refuses_the_cache_serves(status, expected, hub):
     load("a/plain")
     restart()

@@ -54,6 +54,24 @@ def test_conversations_with_prices_and_source_files(page, tmp_path):
     )
 
 
+def test_a_newcomer_reads_off_the_best_llm_for_hindi_and_tries_the_leaders(page):
+    open_tab(page, "Leaderboard")
+    board = page.locator("#board")
+    expect(board.locator("section", has_text="Premium against").locator("th", has_text="AraNizer")).to_have_count(1)
+    page.get_by_label("Show every member of a family").check()
+    expect(board.locator("section", has_text="Premium against").locator("th", has_text="AraNizer")).to_have_count(6)
+    page.locator("#languages .remove-all").click()
+    pick(page, "#languages", "Hindi")
+    expect(board.locator(".verdict")).to_contain_text("Among LLMs, GPT-4o needs the fewest tokens: 42,292")
+    page.locator("#board-kind").get_by_text("LLMs").click()
+    expect(board.locator(".verdict")).to_contain_text("GPT-4o suits Hindi best")
+    expect(board.locator(".bar").first).to_have_text("42,292")
+    page.locator("#board-kind").get_by_text("Encoders").click()
+    board.get_by_role("button", name="Try MuRIL, XLM-R and mBERT on your text").click()
+    expect(page.locator("#picker .token")).to_contain_text(["MuRIL", "XLM-R", "mBERT"])
+    expect(page.locator("#comparison .verdict")).to_be_visible()
+
+
 def test_the_leaderboard_opens_follows_the_languages_and_takes_a_newcomer(page):
     open_tab(page, "Leaderboard")
     board = page.locator("#board")

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,12 +14,11 @@ import pytest
 import regex
 from gradio_client import Client
 from gradio_client.exceptions import AppError
+from huggingface_hub.utils import filter_repo_objects
 from playwright.sync_api import expect
 from serving import open_page, open_tab, pick, serve
 from support import ROOT
 from tiny import tiny_file
-
-from tokenarena import catalogue
 
 UV = [sys.executable, "-m", "uv", "--quiet"]
 FRONT_MATTER = (ROOT / "README.md").read_text("utf-8").split("---\n")[1]
@@ -42,8 +42,22 @@ def python(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
+    """What the manual's upload command sends, from a checkout with stray files in it."""
+    command = regex.search(r"(?s)hf upload .*?\n```", (ROOT / "docs/hosting.md").read_text("utf-8"))[0]
+    words = shlex.split(command.removesuffix("```").replace("\\\n", ""))
+    patterns = {
+        flag: [words[at + 1] for at, word in enumerate(words) if word == flag] for flag in ("--include", "--exclude")
+    }
+    own = [path.relative_to(ROOT).as_posix() for path in ROOT.glob("[!.]*/**/*") if path.is_file()]
+    strays = ["venv/lib/app.py", "corpus.txt", "data/tweets.csv", "tokenarena/corpus/my.jsonl", ".env"]
+    names = [*own, *(path.name for path in ROOT.iterdir() if path.is_file()), *strays]
+    sent = list(filter_repo_objects(names, allow_patterns=patterns["--include"], ignore_patterns=patterns["--exclude"]))
+    assert not set(sent) & set(strays)
+    assert {name for name in own if name.startswith("tokenarena/") and "__pycache__" not in name} <= set(sent)
     folder = tmp_path_factory.mktemp("space") / "code"
-    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    for name in sent:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
     return folder
 
 
@@ -54,12 +68,11 @@ def space(python, checkout):
         yield server
 
 
-def test_the_space_serves_a_comparison_of_preloaded_tokenizers(browser, space):
+def test_the_space_serves_a_comparison_and_preloads_nothing(browser, space):
     page = open_page(browser, space.url)
     expect(page.locator("#comparison .panel")).to_have_count(3)
     page.context.close()
-    for name in catalogue.DEFAULT_SET:
-        assert f"- {catalogue.find(name).source} tokenizer.json" in FRONT_MATTER
+    assert "preload_from_hub" not in FRONT_MATTER  # It leaves the Hub's cache read-only.
 
 
 def test_no_typed_name_reaches_the_servers_files(browser, space):

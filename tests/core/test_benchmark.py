@@ -128,7 +128,7 @@ def cluster():
     try:
         with Client(address, timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
-        yield address, processes[1]
+        yield address, processes
     finally:
         for process in processes:
             process.kill()
@@ -137,7 +137,7 @@ def cluster():
 
 @pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_integers(cluster, tmp_path, monkeypatch):
-    address, worker = cluster
+    address, (_, worker, _) = cluster
     records = [json.dumps({"text": text, "part": i % 2}) for i, text in enumerate(sample_lines("arb_Arab", 1500))]
     records[1200] = "{broken"
     (tmp_path / "x.jsonl").write_text("\n".join(records))
@@ -168,3 +168,19 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_integers(cluster, tmp_pat
     assert (integers(remote), remote.signature, remote.totals) == (integers(here), here.signature, here.totals)
     assert [remote.totals[0].counts[name] for name in ("requests", "identifiers")] == [1800, 3]
     assert tokenarena.benchmark(["sent along"], ["bytes"], scheduler=address)["bytes"].counts["tokens"] == 10
+
+    endless = subprocess.Popen(
+        [sys.executable, "-c", "while True: print('some words ' * 50)"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )
+    command = [sys.executable, "-m", "tokenarena", "bench", "-", "-t", "bytes", "--scheduler", address]
+    with subprocess.Popen(command, cwd=ROOT, stdin=endless.stdout, stderr=subprocess.PIPE, text=True) as run:
+        try:
+            assert "Counting" in run.stderr.readline()
+            cluster[1][0].kill()
+            errors = run.communicate(timeout=120)[1]
+        finally:
+            run.kill()
+            endless.kill()
+    assert (run.returncode, "has gone away" in errors, "Traceback" in errors) == (2, True, False), errors

@@ -98,3 +98,18 @@ def test_exported_columns_keep_the_order_of_the_first_release(tmp_path, request)
     for report, (*first, last) in zip(reports, released, strict=True):
         header = next(csv.reader(io.StringIO(tokenarena.render(report, "csv"))))
         assert (header[: len(first)], header[-1]) == (first, last)
+
+
+def test_endings_that_several_languages_share(tmp_path):
+    for ending in ("pl", "pm", "sql", "R", "v", "s", "asm", "fs"):
+        (tmp_path / f"x.{ending}").write_text("a = 1")
+    report = tokenarena.benchmark(tmp_path, ["bytes"], code=True)
+    assert [one.corpus for one in report.results if not one.error] == [
+        "F#",
+        "GAS",
+        "NASM",
+        "Perl",
+        "R",
+        "SQL",
+        "Verilog",
+    ]

@@ -83,8 +83,10 @@ def test_every_way_of_storing_a_conversation_gives_the_same_run(tmp_path):
         (tmp_path / name).write_text(json.dumps(content))
     pandas.DataFrame([share_gpt]).to_parquet(tmp_path / "f.parquet")
     pandas.DataFrame([TALK]).to_json(tmp_path / "g.json")
+    pandas.DataFrame([share_gpt]).to_json(tmp_path / "h.json", orient="values")
+    pandas.DataFrame({"id": [1], "messages": [json.dumps(TALK["messages"])]}).to_csv(tmp_path / "i.csv")
     reports = [tokenarena.benchmark(path, ["bytes"]) for path in tmp_path.iterdir()]
-    assert [(bill(one["bytes"]), one["bytes"].counts["documents"]) for one in reports] == [((1, 2, 8, 7), 4)] * 7
+    assert [(bill(one["bytes"]), one["bytes"].counts["documents"]) for one in reports] == [((1, 2, 8, 7), 4)] * 9
     assert len({one.signature for one in reports}) == 1
     assert reports[0]["bytes"].notes == ["It has no chat template, so the input is the texts' tokens added up."]
 
@@ -172,3 +174,13 @@ def test_the_cheapest_need_not_have_the_fewest_tokens_and_groups_have_a_total(tm
 def test_one_that_loses_the_text_is_never_the_cheapest():
     verdict = tokenarena.benchmark(["كتاب جديد"], ["T5", "bytes"], price=1_000).verdict
     assert verdict.endswith("It costs 0.01700 with bytes.")
+
+
+def test_a_conversation_without_an_answer_is_said_to_be_unbilled():
+    assert "1 conversation with no message from" in tokenarena.benchmark([TALK, talk("a")], ["bytes"]).notices[0]
+    alone = tokenarena.benchmark([talk("a")], ["bytes"], price="1/10")
+    assert (len(alone.notices), "cost" in alone.verdict) == (1, False)
+
+
+def test_the_verdict_says_when_the_cheapest_has_no_template():
+    assert "no chat template is in that figure" in tokenarena.benchmark([TALK], ["bytes", "SmolLM2"], price=1).verdict

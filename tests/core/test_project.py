@@ -8,9 +8,12 @@ import os
 import shlex
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 
 import pytest
 import regex
+from packaging.utils import canonicalize_name
 from support import ROOT, run_cli
 
 import tokenarena
@@ -122,3 +125,18 @@ assert settings() == before
     )
     assert done.returncode == 0, done.stderr
     assert "tokenizer.json" not in done.stderr  # as a progress bar would
+
+
+def test_every_package_that_is_imported_is_declared():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+    lines = [
+        *(ROOT / "requirements.txt").read_text().split(),
+        *(one for name in extras.keys() - {"test", "lint"} for one in extras[name]),
+    ]
+    declared = {canonicalize_name(name) for line in lines for name in regex.findall(r"[A-Za-z][\w.-]*", line)}
+    imported = {name.partition(".")[0] for path in SOURCES for name in imports_of(path)} - {
+        *sys.stdlib_module_names,
+        "tokenarena",
+    }
+    makers = packages_distributions()
+    assert [name for name in imported if not declared & set(map(canonicalize_name, makers.get(name, [name])))] == []

@@ -13,7 +13,7 @@ import pytest
 
 import tokenarena
 from tokenarena import TokenArenaError
-from tokenarena.corpus import Documents, Reading, inputs, read_text
+from tokenarena.corpus import Documents, Reading, hub_files, read_text
 from tokenarena.corpus.finding import find_files
 from tokenarena.corpus.formats import slices_of
 from tokenarena.corpus.stream import Stream
@@ -98,6 +98,8 @@ def test_folders_globs_and_whole_files(tmp_path):
 
 def test_hub_paths_go_through_the_hubs_file_system(monkeypatch):
     class Hub(fsspec.get_filesystem_class("memory")):
+        resolve_path = str
+
         @classmethod
         def _strip_protocol(cls, path):
             return "/" + path.removeprefix("hf://").strip("/")
@@ -106,7 +108,7 @@ def test_hub_paths_go_through_the_hubs_file_system(monkeypatch):
     hub.pipe(
         {"/datasets/me/set/a.parquet": parquet(text=[A, B]), "/datasets/me/set/b.txt.gz": gzip.compress(C.encode())}
     )
-    monkeypatch.setattr(inputs, "hub_files", lambda: hub)
+    monkeypatch.setattr(hub_files, "file_system", lambda: hub)
     assert list(Documents("hf://datasets/me/set")) == TEXTS
     assert list(Documents("hf://datasets/me/set/*.parquet")) == [A, B]
 

@@ -5,6 +5,7 @@ import zipfile
 
 import openpyxl
 import pandas
+import pyarrow.parquet
 import pytest
 from support import run_here
 
@@ -58,7 +59,16 @@ def json_lines(*records):
         ("x.json", '{"name": "s", "index": [0, 1], "data": ["1", "2"]}', None, ["1", "2"]),
         ("x.json", '[[7, "1"], [8, "2"]]', None, ["1", "2"]),
         ("x.csv", "q,in,a\n1,,2\n3,4,5\n", ["a", "q", "in"], ["2\n1", "5\n3\n4"]),
-        ("x.csv", "2,1\nnamed,second\n", "2", ["named"]),
+        ("x.json", '{"id": {"0": "p", "1": "q", "2": "r"}, "tweet": {"0": "1", "1": "2", "2": "3"}}', 2, list("123")),
+        (
+            "x.json",
+            '{"0": {"id": "p", "t": "1"}, "1": {"id": "q", "t": "2"}, "2": {"id": "r", "t": "3"}}',
+            2,
+            list("123"),
+        ),
+        ("x.json", '{"0": {"0": "1"}, "1": {"0": "2"}}', "0", ["1", "2"]),
+        ("x.json", '{"tweet": {"x": "1", "y": "2"}}', None, ["1", "2"]),
+        ("x.json", '{"id": [7, 8], "tweet": ["1", "2"]}', 2, ["1", "2"]),
         ("x.csv", "a.b,c\n1,2\n", "a.b", ["1"]),
         ("x.txt", "\nid;Tweet\n1;a, b\n", "tweet", ["a, b"]),
         ("x", "Tweet\na\nb\n", "Tweet", ["a", "b"]),
@@ -75,7 +85,7 @@ def test_fields(read, name, content, field, expected):
 def test_a_path_in_parquet(read, tmp_path):
     pandas.DataFrame({"pair": [{"ar": "1", "all": ["2", "3"]}], "n": [7]}).to_parquet(tmp_path / "x.parquet")
     assert [read("x.parquet", None, field=path)[0] for path in ("pair.ar", "pair.all")] == [["1"], ["2", "3"]]
-    with pytest.raises(TokenArenaError, match=r"--field: pair\.ar, pair\.all"):
+    with pytest.raises(TokenArenaError, match=r"--field: .*pair\.ar"):
         read("x.parquet", None, field="pair.hi")
 
 
@@ -101,6 +111,27 @@ def test_without_a_header(read, name, content, field, expected):
 def test_a_number_with_a_header_names_the_row_that_is_lost(read):
     documents, (notice,) = read("x.tsv", "pos\ta\nneg\tb\n", field="2")
     assert (documents, "“pos | a”" in notice) == (["b"], True)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "expected", "notice"),
+    [
+        ("x.csv", "2,1\nnamed,second\n", {"field": 2}, ["named"], "--no-header"),
+        ("x.csv", ",tweet\n0,a\n1,b\n", {"field": 2}, ["a", "b"], "“tweet”"),
+        ("x.csv", "tweet\nab\ntext\nef\n", {}, ["ab", "text", "ef"], "“tweet”"),
+        ("x.csv", "1,a;b;c\n0,d;e;f\n", {"field": 2, "no_header": True}, ["b", "e"], "',' fits too"),
+        ("x.json", '{"name": "set", "data": [{"name": "a"}]}', {"field": "name"}, ["set"], "--field data.name"),
+    ],
+)
+def test_a_reading_that_is_in_doubt_gets_a_notice(read, name, content, options, expected, notice):
+    documents, notices = read(name, content, **options)
+    assert (documents, [notice in one for one in notices]) == (expected, [True])
+
+
+def test_a_time_that_python_cannot_hold_is_not_in_the_way(read, tmp_path):
+    table = pyarrow.table({"at": pyarrow.array([2**62], pyarrow.timestamp("us")), "t": ["ab"]})
+    pyarrow.parquet.write_table(table, tmp_path / "x.parquet")
+    assert read("x.parquet", None, field=2) == (["ab"], [])
 
 
 def test_stray_quotes_cost_no_tweet(read):
@@ -167,6 +198,7 @@ def test_a_folder_is_read_without_what_describes_it(tmp_path):
         "README.txt",
         "readme_ar.txt",
         "LICENSE-MIT",
+        "LICENSE_DATA.txt",
         "Licence.csv",
         "state.json",
         "license_plates.txt",

@@ -33,7 +33,7 @@ _DIVIDER, _BROKEN = "\udcff", regex.compile(r"[\udc80-\udcfe]")
 
 def anchor_survives(backend: Backend) -> bool:
     """Segments from inside a document are decoded behind the anchor, which must therefore come back."""
-    return backend.decode(backend.encode_ids([ANCHOR]))[0].strip() == ANCHOR
+    return backend.restore(backend.encode_ids([ANCHOR]))[0].strip() == ANCHOR
 
 
 class Decoder:
@@ -60,7 +60,7 @@ class Decoder:
             for segment, text in zip(broken, self._behind_anchor(sequences(broken)), strict=True):
                 decoded[segment] = text
         opening = np.flatnonzero(passage.opens).tolist()
-        for segment, text in zip(opening, self._backend.decode(sequences(opening)), strict=True):
+        for segment, text in zip(opening, self._backend.restore(sequences(opening)), strict=True):
             decoded[segment] = text
         self._segments += decoded
 
@@ -80,7 +80,7 @@ class Decoder:
 
     def _behind_anchor(self, sequences: list[list[int]]) -> list[str]:
         anchor = self._backend.encode_ids([ANCHOR])[0]
-        *decoded, lead = self._backend.decode([*(anchor + ids for ids in sequences), anchor])
+        *decoded, lead = self._backend.restore([*(anchor + ids for ids in sequences), anchor])
         return [text[len(lead) :] for text in decoded]
 
     def documents(self, segmentation: Segmentation) -> list[str]:
@@ -97,6 +97,6 @@ class Decoder:
             batch = redo[start : start + _DOCUMENTS_AT_ONCE]
             encoded = self._backend.encode_ids([segmentation.documents[index] for index in batch])
             known = [[token for token in ids if token != self._backend.info.unknown_id] for ids in encoded]
-            for index, text in zip(batch, self._backend.decode(known), strict=True):
+            for index, text in zip(batch, self._backend.restore(known), strict=True):
                 decoded[index] = text
         return decoded

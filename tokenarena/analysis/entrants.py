@@ -8,6 +8,7 @@ from tokenarena.analysis.results import Card
 from tokenarena.analysis.run import Counts, Entrant, Measurement
 from tokenarena.errors import TokenizerError
 from tokenarena.tokenizer_manager import Failure, Tokenizer
+from tokenarena.tokenizer_manager.sources import description
 
 _PROBE = "\n".join([*catalogue.SAMPLES.values(), "  Café\tNAÏVE’s\u00a0ﬁ\u200c \r\n\n I'M 1234567"])
 
@@ -59,7 +60,18 @@ def _listing(tokenizer: Tokenizer | Failure) -> catalogue.Listing | None:
 
 def _usual_label(tokenizer: Tokenizer | Failure) -> str:
     listing = _listing(tokenizer)
-    return listing.name if listing and "?" not in tokenizer.name else tokenizer.name
+    usual = listing.name if listing and "?" not in tokenizer.name else tokenizer.name
+    return description(tokenizer.name).get("label", usual)
+
+
+def _kind(tokenizer: Tokenizer) -> str:
+    """As it was typed or is listed, or else by what the tokenizer has."""
+    if typed := description(tokenizer.name).get("kind"):
+        return catalogue.kind_named(typed)
+    if tokenizer.listing:
+        return tokenizer.listing.kind
+    info = tokenizer.backend.info
+    return "LLM" if info.chat_template else "encoder" if "[CLS]" in info.special_tokens else "stand-alone"
 
 
 def _card(tokenizer: Tokenizer | Failure, label: str) -> Card:
@@ -79,6 +91,8 @@ def _card(tokenizer: Tokenizer | Failure, label: str) -> Card:
         guessed=list(info.guessed),
         has_chat_template=info.chat_template is not None,
         identity=tokenizer.identity,
+        kind=_kind(tokenizer),
+        family=listing.family if listing else "",
     )
 
 

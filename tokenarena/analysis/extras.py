@@ -36,6 +36,7 @@ def add_bill(tally: Tally, backend: Backend, conversations: list[Conversation], 
     tally.sums.update(
         conversations=len(conversations), requests=0, templated_requests=0, input_tokens=0, output_tokens=0
     )
+    tally.sums["unanswered"] += sum(not one.answers for one in conversations)
     for batch in utils.batches(conversations, _CHARS_AT_ONCE, _characters):
         templated = backend.prompt_lengths(batch) if backend.info.chat_template else [None] * len(batch)
         for conversation, lengths in zip(batch, templated, strict=True):

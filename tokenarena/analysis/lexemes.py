@@ -60,6 +60,6 @@ class Lexemes:
 
 @cache
 def _lexer(language: str) -> Any:
-    from pygments.lexers import find_lexer_class
+    from pygments.lexers import find_lexer_class, find_lexer_class_by_name
 
-    return find_lexer_class(language)()  # type: ignore[misc]
+    return (find_lexer_class(language) or find_lexer_class_by_name(language))()

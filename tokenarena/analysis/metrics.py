@@ -27,7 +27,15 @@ _FIRST_COUNTS = (
 )
 # Add new counts here, and new metrics to _LATER_METRICS: in an exported table they follow all the first columns.
 LATER_COUNTS = (
-    *("conversations", "requests", "input_tokens", "output_tokens", "templated_requests", "message_tokens"),
+    *(
+        "conversations",
+        "requests",
+        "input_tokens",
+        "output_tokens",
+        "unanswered",
+        "templated_requests",
+        "message_tokens",
+    ),
     *("lexical_boundaries", "lexical_cuts", "identifiers", "identifier_tokens", "cleaned_tokens"),
     *(f"{system}_{count}" for system in DIGIT_SYSTEMS for count in ("digits", "digit_tokens")),
 )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from tokenarena import catalogue
 from tokenarena.errors import TokenArenaError
+from tokenarena.tokenizer_manager.sources import description
 from tokenarena.utils import listed
 
 # 2.5, "2.5/10", (2.5, 10), "GPT-4o=2.5/10", a list of such strings, or prices by tokenizer.
@@ -91,7 +92,8 @@ def _find(name: str, tokenizers: Sequence[str]) -> str:
     def known_as(one: str) -> object:
         return catalogue.find(one) or one.casefold()
 
-    found = [name] if name in tokenizers else [one for one in tokenizers if known_as(one) == known_as(name)]
+    found = [one for one in tokenizers if name in (one, description(one).get("label"))]
+    found += [one for one in tokenizers if known_as(one) == known_as(name)]
     if not found:
         raise TokenArenaError(f"There is a price for {name}, which is not among {listed(tokenizers)}. Check the name.")
     return found[0]

@@ -68,8 +68,10 @@ def notices(run: Run, results: Sequence[Result]) -> list[str]:
         found += [f"{one.card.label} is the same tokenizer as {one.same_as}." for one in run.tokenizers if one.same_as]
     if replaced := sum(result.counts["surrogates_replaced"] or 0 for result in one_of_each):
         found.append(f"{plural(replaced, 'lone surrogate')} in the text became U+FFFD before counting.")
-    if any(result.counts.get("requests") == 0 for result in one_of_each):
-        found.append("Some conversations have no message whose role is assistant or gpt, and so no request to bill.")
+    if unanswered := sum(result.counts.get("unanswered") or 0 for result in one_of_each):
+        found.append(
+            f"Not in the bill or the lengths: {plural(unanswered, 'conversation')} with no message from the assistant."
+        )
     if any(result.counts["words"] and not result.word_metrics_ok for result in one_of_each):
         found.append("Per-word figures are n/a for scripts written without spaces. Read characters per token instead.")
     return found

@@ -69,6 +69,8 @@ class Card:
     guessed: list[str] = field(default_factory=list)
     has_chat_template: bool = False
     identity: str = ""  # the same for the same files and settings, whatever they are called
+    kind: str = ""  # one of `catalogue.KINDS`
+    family: str = ""
 
 
 @dataclass(frozen=True)
@@ -199,8 +201,10 @@ class Report(Presentable):
     def __getitem__(self, key: str | tuple[str, str]) -> Result:
         """`report["GPT-2"]`, or `report["GPT-2", "hin_Deva"]` when there are several corpora."""
         name, corpus = key if isinstance(key, tuple) else (key, None)
-        if all(result.tokenizer != name for result in self.results) and (listing := catalogue.find(str(name))):
-            name = listing.name
+        if all(result.tokenizer != name for result in self.results):
+            listing = catalogue.find(str(name))
+            labelled = (result.tokenizer for result in self.results if result.card.label == name)
+            name = next(labelled, listing.name if listing else name)
         found = [result for result in self.results if result.tokenizer == name and corpus in (None, result.corpus)]
         if len(found) != 1:
             raise KeyError(f"{key!r} matches {len(found)} results. Index with (tokenizer, corpus) as they are named.")

@@ -21,6 +21,7 @@ class Settings:
     prices: Prices = field(default_factory=lambda: Prices({}))
     window: int | None = None
     documents: str = "lines or records"  # what one document is
+    parse_special: bool = False
     limit: int | None = None
     clean: tuple[str, ...] = ()  # the steps whose effect is measured
     lexers: str | None = None  # their version, where there is source code
@@ -81,6 +82,7 @@ class Run:
         settings = self.settings
         return signature(
             (one.card.stamp for one in self.tokenizers if not one.error),
+            special_tokens="parsed" if settings.parse_special else "none",
             documents=settings.documents,
             split=settings.split,
             limit=settings.limit,

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from tokenarena.analysis.metrics import METRICS
+from tokenarena.analysis.metrics import METRICS, billed
 from tokenarena.analysis.results import CorpusCard, Result
 from tokenarena.analysis.run import Run
 from tokenarena.utils import listed, plural
@@ -23,8 +23,33 @@ def verdict(run: Run, results: Sequence[Result], totals: Sequence[Result]) -> st
         opening = _on_one(counted, _subject(corpora[0]))
     else:
         opening = _on_several(counted, corpora)
+    if run.kind == "leaderboard":
+        opening += _among_llms(counted, len(corpora))
     overall = [one for one in (totals if corpora[1:] else results) if one.rankable]
     return " ".join([opening, *_bill(overall), *_cheapest(overall), *_failures(run, results)])
+
+
+def _among_llms(results: Sequence[Result], languages: int) -> str:
+    """Most people come to choose an LLM, and an encoder's tokenizer is none that they can have."""
+    complete = sorted((own for own in _kept(results).values() if len(own) == languages), key=_total)
+    best = next((own for own in complete if own[0].card.kind == "LLM"), None)
+    if best is None or best is complete[0]:
+        return ""
+    tied = [own[0] for own in complete if own[0].card.kind == "LLM" and _total(own) == _total(best)]
+    return f" Among LLMs, {_labels(tied)} {'needs' if len(tied) == 1 else 'need'} the fewest tokens: {_total(best):,}."
+
+
+def _kept(results: Sequence[Result]) -> dict[str, list[Result]]:
+    """By tokenizer, its results that have a rank."""
+    kept = defaultdict(list)
+    for result in results:
+        if result.rank:
+            kept[result.tokenizer].append(result)
+    return kept
+
+
+def _total(results: Sequence[Result]) -> int:
+    return sum(one.counts["tokens"] for one in results)
 
 
 def _bill(kept: Sequence[Result]) -> list[str]:
@@ -38,7 +63,7 @@ def _bill(kept: Sequence[Result]) -> list[str]:
 
 def _cheapest(kept: Sequence[Result]) -> list[str]:
     """Two models with one tokenizer may differ in price, so here a repeated one counts."""
-    priced = [one for one in kept if one.metrics.get("cost") is not None]
+    priced = [one for one in kept if one.metrics.get("cost") is not None and any(billed(one.counts).values())]
     if not priced:
         return []
     lowest = min(one.metrics["cost"] for one in priced)
@@ -46,7 +71,9 @@ def _cheapest(kept: Sequence[Result]) -> list[str]:
     if len(kept) == 1:
         return [f"It costs {cost} with {_labels(cheapest)}."]
     among = " of those with a price" if len(priced) < len(kept) else ""
-    return [f"{_labels(cheapest)} {'is' if len(cheapest) == 1 else 'are'} the cheapest{among}, at {cost}."]
+    templated = [bool(one.counts.get("templated_requests")) for one in (cheapest[0], *priced)]
+    doubt = ", but no chat template is in that figure" if any(templated) and not templated[0] else ""
+    return [f"{_labels(cheapest)} {'is' if len(cheapest) == 1 else 'are'} the cheapest{among}, at {cost}{doubt}."]
 
 
 def _subject(corpus: CorpusCard) -> str:
@@ -113,13 +140,10 @@ def _percent(share: float) -> str:
 def _on_several(results: Sequence[Result], corpora: list[CorpusCard]) -> str:
     """Who needs the fewest tokens in all, and who wins most often."""
     noun, nouns = ("language", "languages") if corpora[0].language else ("corpus", "corpora")
-    kept: dict[str, list[Result]] = defaultdict(list)
-    for result in results:
-        if result.rank:
-            kept[result.tokenizer].append(result)
+    kept = _kept(results)
     if not kept:
         return f"No tokenizer here keeps any of these {nouns} intact, so none is ranked."
-    totals = {name: sum(one.counts["tokens"] for one in own) for name, own in kept.items()}
+    totals = {name: _total(own) for name, own in kept.items()}
     if len({result.tokenizer for result in results}) == 1:
         ((name, own),) = kept.items()
         scope = _share_of(len(own), len(corpora), nouns)

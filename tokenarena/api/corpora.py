@@ -115,7 +115,7 @@ def benchmark(
     summary = Summary.of((one.log for one in opened.corpora), reading)
     of_lists = Summary.of((one.log for one in lists), Reading())
     notices = opened.notices + summary.notices + of_lists.notices
-    if prices != prices.for_input_only() and not any(map(_has_requests, counts.values())):
+    if prices != prices.for_input_only() and not any(map(_has_conversations, counts.values())):
         prices = prices.for_input_only()
         notices.append("There are no conversations, so all the text is priced as input.")
     has_code = any(file.kind == "code" for one in opened.corpora for file in one.log.files.values())
@@ -136,8 +136,8 @@ def benchmark(
     return report
 
 
-def _has_requests(measured: Measurement | str) -> bool:
-    return isinstance(measured, Measurement) and bool(measured.counts.get("requests"))
+def _has_conversations(measured: Measurement | str) -> bool:
+    return isinstance(measured, Measurement) and bool(measured.counts.get("conversations"))
 
 
 def _count(

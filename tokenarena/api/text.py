@@ -1,6 +1,7 @@
 """The verbs for one text: compare, inspect and decode; and the list of tokenizers."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import regex
 
@@ -24,11 +25,12 @@ from tokenarena.analysis.scoring import score
 from tokenarena.analysis.signature import signature
 from tokenarena.api.strictness import check_strictly
 from tokenarena.backends.base import Backend
+from tokenarena.backends.forwarding import ParsingBackend
 from tokenarena.digest import Digest
 from tokenarena.errors import TokenArenaError, TokenizerError, explanation, naming
 from tokenarena.tokenizer_manager import Failure, Tokenizer, TokenizerLike
 from tokenarena.tokenizer_manager.sources import stored_names
-from tokenarena.utils import replace_surrogates
+from tokenarena.utils import listed, replace_surrogates
 
 _CORPUS = "text"
 
@@ -59,8 +61,14 @@ def compare(
     >>> compare("héllo", ["bytes", "characters"]).verdict
     'characters suits this text best: 5 tokens, 17% fewer than bytes.'
     """
+    report = _compare(text, tokenizers, Settings(loss_limit, documents="whole"))
+    if strict:
+        check_strictly([], report)
+    return report
+
+
+def _compare(text: str, tokenizers: Sequence[TokenizerLike] | None, settings: Settings) -> Report:
     text, replaced = checked_text(text)
-    settings = Settings(loss_limit, documents="whole")
     chosen = load_selection(tokenizers)
     working = to_count(chosen)
     measured = measure(Segmentation.whole([text]), [one.backend for one in working.values()])
@@ -69,10 +77,7 @@ def compare(
         for (identity, tokenizer), one in zip(working.items(), measured, strict=True)
     }
     corpus = CorpusCard(_CORPUS, "text", hash=str(Digest.of([text])))
-    report = score(Run("compare", entrants(chosen, counts), [corpus], settings), counts, text)
-    if strict:
-        check_strictly([], report)
-    return report
+    return score(Run("compare", entrants(chosen, counts), [corpus], settings), counts, text)
 
 
 def load_selection(tokenizers: Sequence[TokenizerLike] | None) -> list[Tokenizer | Failure]:
@@ -103,6 +108,7 @@ def inspect(
     *,
     special_tokens: bool = False,
     chat: bool = False,
+    parse_special: bool = False,
     loss_limit: float = config.DEFAULT_LOSS_LIMIT,
 ) -> Inspection:
     """One tokenizer on one text, token by token.
@@ -112,6 +118,7 @@ def inspect(
         tokenizer: A name, a path or an object.
         special_tokens: Also give `model_input`, the tokens with `[CLS]`, `<s>` and the like. It changes no count.
         chat: Also give `chat`, the text as a user message in the chat template. It changes no count.
+        parse_special: Take a typed `[MASK]` or `<|im_start|>` as that special token, and not as plain text.
         loss_limit: The result says so if the tokenizer loses a larger share of the text.
 
     >>> [token.id for token in inspect("é", "bytes").tokens]
@@ -119,7 +126,9 @@ def inspect(
     """
     checked_text(text)
     loaded = tokenizer_manager.load(tokenizer)
-    report = compare(text, [loaded], loss_limit=loss_limit)
+    if parse_special:
+        loaded = replace(loaded, backend=ParsingBackend(loaded.backend))
+    report = _compare(text, [loaded], Settings(loss_limit, documents="whole", parse_special=parse_special))
     result, text = report.results[0], report.text or ""
     if result.trace is None:
         raise TokenizerError(f"{result.tokenizer}: {result.error}")
@@ -130,6 +139,11 @@ def inspect(
             prompt, ids = backend.chat(text)
             wrapped = Chat(prompt, _tokens(backend, ids), len(ids) - result.counts["tokens"])
     notices = report.notices + ([] if result.counts["content_chars"] else [report.verdict])
+    if not parse_special and (typed := backend.split_at_special(text)[1::2]):
+        notices.append(
+            f"The text holds {listed(list(dict.fromkeys(typed)))}, taken here as plain text. "
+            "To take it as a special token, as the model's library does, add --parse-special."
+        )
     return Inspection(report.signature, text, result, notices, model_input, wrapped)
 
 
@@ -154,7 +168,7 @@ def decode(ids: str | Iterable[int], tokenizer: TokenizerLike) -> Decoding:
         )
     signed = signature([loaded.stamp], ids=Digest.of([str(numbers)]))
     with naming(loaded.name):
-        return Decoding(signed, loaded.name, loaded.backend.decode([numbers])[0], tokens)
+        return Decoding(signed, loaded.shown_as, loaded.backend.decode([numbers])[0], tokens)
 
 
 def _parse_ids(typed: str) -> list[int]:

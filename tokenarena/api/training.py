@@ -12,7 +12,7 @@ from tokenarena.analysis.run import Settings
 from tokenarena.analysis.signature import signature
 from tokenarena.api.corpora import benchmark
 from tokenarena.api.strictness import check_strictly
-from tokenarena.backends.folder import Companions
+from tokenarena.backends.companions import Companions
 from tokenarena.backends.forwarding import ContainedBackend
 from tokenarena.backends.tokenizer_json import JsonBackend
 from tokenarena.corpus import Documents, Fields, Reading, Sources, cleaning

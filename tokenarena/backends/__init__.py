@@ -1,18 +1,22 @@
 """Files to back ends. Each format's library is imported only when that format is met."""
 
+import json
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 
 from tokenarena.backends.base import Backend
-from tokenarena.backends.folder import CLASS_FILES, COMPANION_FILES, COMPLETE_FILES, Companions, main_file
+from tokenarena.backends.companions import Companions
+from tokenarena.backends.folder import CLASS_FILES, COMPANION_FILES, COMPLETE_FILES, main_file
 from tokenarena.backends.sniff import FileFormat, read_source, sniff
 from tokenarena.errors import TokenArenaError, TokenizerError, contained, first_line
 
-OPTIONS = ("file", "lowercase", "prefix_space", "pattern")
+OPTIONS = ("file", "lowercase", "keep_accents", "prefix_space", "normalize", "pattern")
 _APPLICABLE = {
-    "vocab.txt": {"lowercase"},
+    "tokenizer.json": {"keep_accents"},
+    "vocab.txt": {"lowercase", "keep_accents"},
     "vocab.json": {"pattern", "prefix_space"},
-    "ranks": {"pattern"},
+    "ranks": {"pattern", "normalize"},
     "gguf": {"pattern"},
 }
 _PAIR: dict[FileFormat, str] = {"vocab.json": "vocab.json", "merges": "merges.txt"}  # with their usual names
@@ -37,11 +41,11 @@ def open_path(path: Path, options: dict[str, str]) -> Backend:
             return _open_file(file, options, companions)
         if companions.family is None:
             raise TokenizerError("There is no tokenizer in it. Give a folder or repo with tokenizer.json or the like.")
-        if options:
+        if options.keys() - {"keep_accents"}:
             raise TokenizerError("Its class defines its ids, so it takes no settings. Remove them, or add ?file=NAME.")
         from tokenarena.backends import transformers_class
 
-        return transformers_class.load(path, companions)
+        return transformers_class.load(path, companions, options)
 
 
 def files_read(path: Path, options: dict[str, str]) -> list[Path]:
@@ -60,9 +64,7 @@ def files_read(path: Path, options: dict[str, str]) -> list[Path]:
 def _needs_its_class(found: FileFormat, companions: Companions) -> bool:
     if found not in _PLAIN_FAMILIES or companions.family is None:
         return False
-    adds_words = found == "sentencepiece" and not all(
-        token.get("special") for token in companions.added_tokens.values()
-    )
+    adds_words = found == "sentencepiece" and not all(token.special for token in companions.numbered.values())
     return adds_words or companions.family not in _PLAIN_FAMILIES[found]
 
 
@@ -72,8 +74,12 @@ def _file_in(folder: Path, wanted: str | None) -> Path | None:
         if not (folder / wanted).is_file():
             raise TokenizerError(f"It has no file {wanted!r}. Check the name after ?file=.")
         return folder / wanted
-    if name := main_file(files):
-        return files[name]
+    if all(name in files for name in COMPLETE_FILES):
+        from tokenarena.backends import tekken
+
+        return files["tokenizer.json" if tekken.is_left_over(folder) else "tekken.json"]
+    if name := main_file([*files, *(file.relative_to(folder).as_posix() for file in folder.glob("*/*.gguf"))]):
+        return folder / name
     others = [file for name, file in files.items() if name not in (*COMPANION_FILES, *CLASS_FILES)]
     if len(files) == 1 and others:  # Opening it says what is wrong with it.
         return others[0]
@@ -116,7 +122,7 @@ def _open_file(path: Path, options: dict[str, str], companions: Companions | Non
         return gguf_file.load(path, options)
     companions = companions or _companions_of(path, found)
     backend = _open_with(companions, path, found, options)
-    backend.sign(companions.config, companions.added_tokens, companions.chat_template, companions.family)
+    backend.sign(*vars(companions).values())
     return backend
 
 
@@ -138,7 +144,7 @@ def _open_with(companions: Companions, path: Path, found: FileFormat, options: d
         from tokenarena.backends import vocab_merges
 
         return vocab_merges.load(source, read_source(_partner(path, "merges")), companions, options)
-    return _open_json(found, source, companions)
+    return _open_json(found, path, source, companions, options)
 
 
 def _companions_of(path: Path, found: FileFormat) -> Companions:
@@ -148,18 +154,34 @@ def _companions_of(path: Path, found: FileFormat) -> Companions:
     return Companions.read(path.parent, with_model=False)
 
 
-def _open_json(found: FileFormat, source: bytes, companions: Companions) -> Backend:
+def _open_json(
+    found: FileFormat, path: Path, source: bytes, companions: Companions, options: dict[str, str]
+) -> Backend:
     try:
         if found == "tekken":
             from tokenarena.backends import tekken
 
-            return tekken.load(source, companions)
+            return tekken.load(source, companions, tekken.added_beside(path))
         from tokenarena.backends.tokenizer_json import JsonBackend
 
-        return JsonBackend(source, companions)
+        settings = {"keep_accents": "true"} if options.get("keep_accents") == "true" else {}
+        return JsonBackend(source, companions, settings=settings)
     except (TokenArenaError, MemoryError):
         raise
     except Exception as error:
-        raise TokenizerError(
-            f"It looks like a {found} file that is cut short or damaged ({first_line(error)}). Download it again."
-        ) from error
+        raise TokenizerError(_why_rejected(found, source, error)) from error
+
+
+def _why_rejected(found: FileFormat, source: bytes, error: Exception) -> str:
+    try:
+        json.loads(source)
+    except (ValueError, RecursionError):
+        return f"It looks like a {found} file that is cut short or damaged ({first_line(error)}). Download it again."
+    if found == "tekken":
+        return (
+            f"The file is whole, but it is no tekken.json as Mistral writes it ({first_line(error)}). Check the file."
+        )
+    return (
+        f"The file is whole, but the installed tokenizers {version('tokenizers')} rejects it: {first_line(error)}. "
+        "Mend that part, or save the tokenizer again with this release of the library."
+    )

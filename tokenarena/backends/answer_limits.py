@@ -28,6 +28,8 @@ def check_answer(backend: Backend, method: str, arguments: tuple[Any, ...], answ
     match method:
         case "encode":
             _check_ids(backend, answer.ids, _length(arguments[0]))
+        case "encode_with_special":
+            _check_ids(backend, answer.ids, len(arguments[0]))
         case "encode_ids":
             _check_ids(backend, list(chain.from_iterable(answer)), _length(arguments[0]))
         case "model_input" | "encode_prompt":
@@ -35,7 +37,7 @@ def check_answer(backend: Backend, method: str, arguments: tuple[Any, ...], answ
         case "chat":
             _check_text(len(answer[0]), len(arguments[0]))
             _check_ids(backend, answer[1], len(arguments[0]))
-        case "decode":
+        case "decode" | "restore":
             _check_text(_length(answer), _length(arguments[0]))
         case "normalise":
             _check_text(_length(filter(None, answer)), _length(arguments[0]))

@@ -15,6 +15,7 @@ import numpy as np
 import regex
 
 from tokenarena.backends.chat import ChatTemplate, Conversation
+from tokenarena.backends.companions import Added
 from tokenarena.backends.requests import Lengths, prompt_lengths
 from tokenarena.backends.spelling import spelling
 from tokenarena.errors import TokenizerError
@@ -46,6 +47,7 @@ class Info:
     content_hash: str
     pipeline: dict[str, str]
     special_tokens: dict[str, int] = field(default_factory=dict)
+    stripping: dict[str, tuple[bool, bool]] = field(default_factory=dict)  # those that take the spaces left and right
     unknown_id: int | None = None
     settings: dict[str, str] = field(default_factory=dict)  # what the file itself does not say
     guessed: tuple[str, ...] = ()  # the settings that nobody stated
@@ -118,6 +120,10 @@ class Backend(ABC):
     def entry(self, token_id: int) -> Entry | None:
         """None for an id outside the vocabulary."""
 
+    def restore(self, sequences: list[list[int]]) -> list[str]:
+        """The text that the ids hold, by which loss is judged. A decoder with quirks would not give that."""
+        return self.decode(sequences)
+
     def encode_ids(self, texts: list[str]) -> list[list[int]]:
         """Ids alone, where that is quicker."""
         encoding = self.encode(texts)
@@ -162,11 +168,27 @@ class Backend(ABC):
 
     def encode_prompt(self, prompt: str) -> list[int]:
         """Ids with special tokens recognised, as a chat model gets them."""
-        special, parts = self.info.special_tokens, self.split_at_special(prompt)
-        ids = self.encode_ids(parts[:1])[0]
-        for token, text in zip(parts[1::2], parts[2::2], strict=True):
-            ids += [special[token], *self._encode_after_special(text)]
-        return ids
+        return self.encode_with_special(prompt).ids.tolist()
+
+    def encode_with_special(self, text: str) -> Encoding:
+        """The same with spans."""
+        ids, spans, position = list[int](), list[Span](), 0
+        parts = self.split_at_special(text)
+        for place, part in enumerate(parts):
+            start, position = position, position + len(part)
+            if place % 2:
+                ids.append(self.info.special_tokens[part])
+                spans.append((start, position))
+                continue
+            if place and self.info.stripping.get(parts[place - 1], (False, False))[1]:
+                start, part = position - len(part.lstrip()), part.lstrip()
+            if place + 1 < len(parts) and self.info.stripping.get(parts[place + 1], (False, False))[0]:
+                part = part.rstrip()
+            if part:
+                encoding = self._encode_after_special(part) if place else self.encode([part])
+                ids += encoding.ids.tolist()
+                spans += [(first + start, last + start) for first, last in encoding.spans() or []]
+        return Encoding.from_lists([ids], [spans])
 
     def count_prompts(self, prompts: list[str]) -> list[int]:
         return [len(self.encode_prompt(prompt)) for prompt in prompts]
@@ -185,8 +207,8 @@ class Backend(ABC):
             f"({'|'.join(map(regex.escape, sorted(self.info.special_tokens, key=len, reverse=True)))})"
         )
 
-    def _encode_after_special(self, text: str) -> list[int]:
-        return self.encode_ids([text])[0]
+    def _encode_after_special(self, text: str) -> Encoding:
+        return self.encode([text])
 
     def entries_by_id(self, ids: Iterable[int]) -> dict[int, Entry]:
         """Those that are in the vocabulary, each fetched once."""
@@ -263,6 +285,17 @@ def surrounding(model_input: list[int], own: list[int]) -> tuple[slice, slice]:
     places = range(len(model_input) - len(own) + 1)
     start = next((at for at in places if model_input[at : at + len(own)] == own), 0)
     return slice(0, start), slice(start + len(own), len(model_input))
+
+
+def stripping(added: Iterable[Added]) -> dict[str, tuple[bool, bool]]:
+    return {token.content: (token.lstrip, token.rstrip) for token in added if token.lstrip or token.rstrip}
+
+
+def frame_of(backend: Backend) -> tuple[list[int], list[int]]:
+    """The special tokens that the model expects before and after a text."""
+    framed = backend.model_input("a")
+    before, after = surrounding(framed, backend.encode_ids(["a"])[0])
+    return framed[before], framed[after]
 
 
 def shadowed_ids(listed: list[tuple[str, int]]) -> dict[int, str]:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from typing import Any
 
-from tokenarena.backends.base import Backend, Encoding, Entry, Stages
+from tokenarena.backends.base import Backend, Encoding, Entry, Stages, frame_of
 from tokenarena.backends.chat import Conversation
 from tokenarena.backends.requests import Lengths
 from tokenarena.errors import contained
@@ -23,6 +23,12 @@ class ForwardingBackend(Backend):
 
     def decode(self, sequences: list[list[int]]) -> list[str]:
         return self._call("decode", sequences)
+
+    def restore(self, sequences: list[list[int]]) -> list[str]:
+        return self._call("restore", sequences)
+
+    def encode_with_special(self, text: str) -> Encoding:
+        return self._call("encode_with_special", text)
 
     def entry(self, token_id: int) -> Entry | None:
         return self.entries([token_id])[0]
@@ -76,3 +82,25 @@ class ContainedBackend(ForwardingBackend):
     def _call(self, method: str, *arguments: Any) -> Any:
         with contained("Its vocabulary cannot be read" if "vocabulary" in method else "It failed on this text"):
             return getattr(self.inner, method)(*arguments)
+
+
+class ParsingBackend(ForwardingBackend):
+    """Takes a typed `[MASK]` as the special token, as a model's library does."""
+
+    def __init__(self, inner: Backend) -> None:
+        self._inner, self.info = inner, inner.info
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        return getattr(self._inner, method)(*arguments)
+
+    def encode(self, texts: list[str]) -> Encoding:
+        each = list(map(self._inner.encode_with_special, texts))
+        spans = None if self.info.no_spans else [one.spans() or [] for one in each]
+        return Encoding.from_lists([one.ids.tolist() for one in each], spans)
+
+    def encode_ids(self, texts: list[str]) -> list[list[int]]:
+        return list(map(self._inner.encode_prompt, texts))
+
+    def model_input(self, text: str) -> list[int]:
+        before, after = frame_of(self._inner)
+        return before + self._inner.encode_prompt(text) + after

@@ -4,28 +4,37 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tokenarena.backends.base import Backend
-from tokenarena.backends.folder import Companions, chat_template
+from tokenarena.backends.companions import Companions, chat_template
 from tokenarena.backends.gguf_header import read_metadata
-from tokenarena.backends.patterns import split_pattern
+from tokenarena.backends.patterns import PATTERNS, WHOLE_WORDS_FIRST, split_pattern
 from tokenarena.errors import TokenizerError
 
-_CONTROL, _USER_DEFINED, _BYTE = 3, 4, 6
+_UNKNOWN, _CONTROL, _USER_DEFINED, _UNUSED, _BYTE = 2, 3, 4, 5, 6
+_DEEPSEEK_WORDS = (
+    r"[!-/:-@\[-`{-~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+| ?[\p{P}\p{S}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
 
 
 class _Recipe(NamedTuple):
-    pattern: str
-    single_digits: bool = False
+    pattern: str  # as the signature names it
+    steps: tuple[str, ...] = ()  # where the split is not that one pattern
     ignore_merges: bool = False
     adds_bos: bool = False  # when the file does not say
 
 
+_LLAMA3 = _Recipe("llama3", ignore_merges=True, adds_bos=True)
 PRE_TOKENIZERS = {
-    "gpt-2": _Recipe("gpt2"),
-    **dict.fromkeys(["llama-bpe", "llama3"], _Recipe("llama3", ignore_merges=True, adds_bos=True)),
+    **dict.fromkeys(["gpt-2", "jais"], _Recipe("gpt2")),
+    **dict.fromkeys(["llama-bpe", "llama3", "falcon3", "falcon-h1", "pixtral"], _LLAMA3),
     **dict.fromkeys(["qwen2", "deepseek-r1-qwen"], _Recipe("qwen2")),
-    **dict.fromkeys(["starcoder", "smollm", "command-r"], _Recipe("gpt2", single_digits=True)),
-    **dict.fromkeys(["gpt-4o", "llama4"], _Recipe("o200k-llama.cpp")),
-    "tekken": _Recipe("tekken-llama.cpp", ignore_merges=True, adds_bos=True),
+    **dict.fromkeys(["starcoder", "smollm", "command-r"], _Recipe("gpt2, digits apart", (r"\p{N}", PATTERNS["gpt2"]))),
+    **dict.fromkeys(["gpt-4o", "llama4"], _Recipe("o200k")),
+    "tekken": _Recipe("tekken", ignore_merges=True, adds_bos=True),
+    "qwen35": _Recipe("qwen35"),
+    "glm4": _Recipe("llama3"),
+    "jais-2": _Recipe("jais2"),
+    "bloom": _Recipe("bloom"),
+    "deepseek-v3": _Recipe("deepseek-v3", (r"\p{N}{1,3}", "[一-龥぀-ゟ゠-ヿ]+", _DEEPSEEK_WORDS)),
 }
 
 
@@ -62,8 +71,18 @@ def _sentencepiece(fields: dict[str, Any], companions: Companions) -> Backend:
     from tokenarena.backends.sentencepiece_model import SentencePieceBackend
 
     model = ModelProto()
-    for piece, score, kind in zip(fields["tokens"], fields["scores"], fields["token_type"], strict=True):
-        model.pieces.add(piece=piece.replace(" ", "▁"), score=score, type=kind)
+    # llama.cpp lets a piece be listed twice, and then takes the last; and it lets several be unknown.
+    pieces = [piece.replace(" ", "▁") for piece in fields["tokens"]]
+    last = {piece: place for place, piece in enumerate(pieces)}
+    unknown = fields.get(
+        "unknown_token_id", next((at for at, kind in enumerate(fields["token_type"]) if kind == _UNKNOWN), 0)
+    )
+    for place, (piece, score, kind) in enumerate(zip(pieces, fields["scores"], fields["token_type"], strict=True)):
+        if last[piece] != place or not piece:
+            piece, kind = f"{piece}<{place}>", _UNUSED
+        model.pieces.add(
+            piece=piece, score=score, type=_UNKNOWN if place == unknown else _CONTROL if kind == _UNKNOWN else kind
+        )
     model.trainer_spec.model_type = TrainerSpec.BPE
     model.trainer_spec.byte_fallback = _BYTE in fields["token_type"]
     model.trainer_spec.bos_piece = fields["tokens"][fields.get("bos_token_id", 1)]
@@ -88,14 +107,13 @@ def _byte_level(fields: dict[str, Any], companions: Companions, options: dict[st
         )
     recipe = PRE_TOKENIZERS.get(name, _Recipe(""))
     if pattern is not None:
-        recipe = recipe._replace(pattern=pattern, single_digits=False)
+        recipe = _Recipe(pattern, (), recipe.ignore_merges or pattern in WHOLE_WORDS_FIRST, recipe.adds_bos)
     tokens = fields["tokens"]
     merges = [tuple(merge.split(" ")) for merge in fields["merges"]]
     tokenizer = byte_level_bpe(
         {piece: token_id for token_id, piece in enumerate(tokens)},
         merges,
-        split_pattern(recipe.pattern),
-        single_digits=recipe.single_digits,
+        list(recipe.steps) or [split_pattern(recipe.pattern)],
         ignore_merges=recipe.ignore_merges,
     )
     kinds = zip(tokens, fields.get("token_type", ()), strict=False)
@@ -109,5 +127,5 @@ def _byte_level(fields: dict[str, Any], companions: Companions, options: dict[st
             [part for part in ("bos", "$A", "eos") if part in ("$A", *ends)],
             special_tokens=[{"id": end, "ids": [place], "tokens": [tokens[place]]} for end, place in ends.items()],
         )
-    settings = {"pattern": recipe.pattern + (", digits apart" if recipe.single_digits else "")}
+    settings = {"pattern": recipe.pattern}
     return JsonBackend(tokenizer.to_str().encode(), companions, format="GGUF", settings=settings)

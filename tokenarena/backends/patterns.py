@@ -7,11 +7,13 @@ from tokenarena.errors import TokenizerError
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
 _SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 _UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_HALVING_SPACES = "|".join(rf"\s{{{size}}}(?!\S)" for size in (512, 256, 128, 64, 32, 16, 8, 4, "1,2"))
 _LEAD = r"[^\r\n\p{L}\p{N}]?"
 
 
-def _by_letters(digits: str) -> str:
-    return rf"{_CONTRACTION}|{_LEAD}\p{{L}}+|{digits}| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|{_SPACES}"
+def _by_letters(digits: str, letters: str = r"\p{L}", spaces: str = _SPACES) -> str:
+    word = f"[{letters}]" if "M" in letters else letters
+    return rf"{_CONTRACTION}|{_LEAD}{word}+|{digits}| ?[^\s{letters}\p{{N}}]+[\r\n]*|{spaces}"
 
 
 def _by_case(digits: str, ending: str, upper: str = _UPPER, lower: str = _LOWER) -> str:
@@ -27,10 +29,15 @@ PATTERNS = {
     ),
     "llama3": _by_letters(r"\p{N}{1,3}"),
     "qwen2": _by_letters(r"\p{N}"),
+    "qwen35": _by_letters(r"\p{N}", r"\p{L}\p{M}"),
+    "jais2": _by_letters(r"\p{N}{1,3}", spaces=rf"\s*[\r\n]+|{_HALVING_SPACES}|\s"),
+    "bloom": r" ?[^(\s|.,!?…。，、।۔،)]+",
     "o200k": _by_case(r"\p{N}{1,3}", f"{_CONTRACTION}?"),
     "tekken": _by_case(r"\p{N}", ""),
 }
-# llama.cpp knows the case of ASCII letters only, and ends a word at a combining mark.
+# Their models take a word that is in the vocabulary as one token, even if no merge leads to it.
+WHOLE_WORDS_FIRST = ("llama3", "tekken", "tekken-llama.cpp")
+# llama.cpp up to build 9222 or so knows the case of ASCII letters only, and ends a word at a combining mark.
 _ASCII_CASES = (r"[^\P{L}a-z]", r"[^\P{L}A-Z]")
 PATTERNS["o200k-llama.cpp"] = _by_case(r"\p{N}{1,3}", f"{_CONTRACTION}?", *_ASCII_CASES)
 PATTERNS["tekken-llama.cpp"] = _by_case(r"\p{N}", "", *_ASCII_CASES)

@@ -1,10 +1,10 @@
 """Rank files: one `base64 rank` line per token. The split pattern is not in the file, so it is never guessed."""
 
 import base64
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tokenarena.backends.base import Backend, sha256
-from tokenarena.backends.folder import Companions
+from tokenarena.backends.companions import Added, Companions
 from tokenarena.backends.patterns import PATTERNS, split_pattern
 from tokenarena.backends.ranks import RanksBackend
 from tokenarena.errors import TokenizerError
@@ -12,16 +12,17 @@ from tokenarena.errors import TokenizerError
 
 class _Known(NamedTuple):
     pattern: str
-    special: dict[str, int]
+    special: dict[int, Added]
     before: tuple[int, ...] = ()
+    normalize: str = "none"
 
 
 def _reserved(first: int, end: int, purpose: str = "") -> str:
     return " ".join(f"{purpose}reserved_special_token_{number}" for number in range(first, end))
 
 
-def _numbered(first_id: int, names: str) -> dict[str, int]:
-    return {f"<|{name}|>": token_id for token_id, name in enumerate(names.split(), first_id)}
+def _numbered(first_id: int, names: str) -> dict[int, Added]:
+    return {token_id: Added(f"<|{name}|>") for token_id, name in enumerate(names.split(), first_id)}
 
 
 _LLAMA3 = f"""begin_of_text end_of_text {_reserved(0, 2)} finetune_right_pad_id step_id start_header_id end_header_id
@@ -45,22 +46,25 @@ _KNOWN_FILES = {
     "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d": _Known(
         "o200k", _numbered(199_999, "endoftext") | _numbered(200_018, "endofprompt")
     ),
+    "b2b1b8dfb5cc5f024bafc373121c6aba3f66f9a5a0269e243470a1de16a33186": _Known("qwen2", {}, normalize="nfc"),
 }
 
 
 def load(source: bytes, companions: Companions, options: dict[str, str]) -> Backend:
     lines = [line.strip() for line in source.splitlines() if line.strip()]
-    declared = {token["content"]: token_id for token_id, token in companions.added_tokens.items()}
     digest = sha256(b"\n".join(lines) + b"\n")  # Line ends changed by Git do not hide a known file.
-    known, ranks = _KNOWN_FILES.get(digest, _Known("", declared)), _parse(lines)
+    known, ranks = _KNOWN_FILES.get(digest, _Known("", {})), _parse(lines)
     pattern = options.get("pattern", known.pattern)
     if not pattern:
         raise TokenizerError(
             "It is a rank file, which does not hold its split pattern (or a known one that is cut short). "
             f"Add ?pattern=NAME with one of {', '.join(PATTERNS)}, or ?pattern=REGEX with the maker's own."
         )
-    facts: dict[str, Any] = {"settings": {"pattern": pattern}, "chat_template": companions.chat_template}
-    return RanksBackend(ranks, split_pattern(pattern), known.special, known.before, format="rank file", **facts)
+    normalize = options.get("normalize", "none" if "pattern" in options else known.normalize)
+    settings = {"pattern": pattern} | ({} if normalize == "none" else {"normalize": normalize})
+    return RanksBackend(
+        ranks, split_pattern(pattern), known.special, companions, known.before, format="rank file", settings=settings
+    )
 
 
 def _parse(lines: list[bytes]) -> dict[bytes, int]:

@@ -9,41 +9,43 @@ from sentencepiece import SentencePieceProcessor
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 from tokenarena.backends import structure
-from tokenarena.backends.base import Backend, Encoding, Entry, Info, Stages, check_id, sha256
-from tokenarena.backends.folder import Companions
-from tokenarena.errors import TokenizerError
+from tokenarena.backends.base import Backend, Encoding, Entry, Info, Stages, check_id, sha256, stripping
+from tokenarena.backends.companions import Added, Companions
+from tokenarena.errors import TokenizerError, first_line
 
 _ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "WordLevel", 4: "Characters"}
 _CONTROL, _USER_DEFINED = 3, 4
-_CLASS_DEFAULTS: dict[str | None, dict[str, bool]] = {
-    **{family: {"add_bos_token": True} for family in ("llama", "mistral", "gemma")},
-    **{family: {"add_eos_token": True} for family in ("t5", "mt5")},
-}
 
 
 class SentencePieceBackend(Backend):
     def __init__(self, source: bytes, companions: Companions, **facts: Any) -> None:
+        model = _parsed(source)
+        if companions.prefix_space not in (None, model.normalizer_spec.add_dummy_prefix):
+            model.normalizer_spec.add_dummy_prefix = companions.prefix_space
+            source = model.SerializeToString()
         try:
-            model = ModelProto.FromString(source)
             self._processor = processor = SentencePieceProcessor(model_proto=source)
         except Exception as error:
             raise TokenizerError(
-                "It looks like a SentencePiece model that is cut short or damaged. Download it again."
+                f"The file is whole, but the installed sentencepiece rejects it: {first_line(error)}. Use another file."
             ) from error
-        if not model.HasField("normalizer_spec"):  # It is stored last, and a file cut between two fields still parses.
-            raise TokenizerError("It looks like a SentencePiece model that is cut short. Download it again.")
         self._trainer, normaliser = model.trainer_spec, model.normalizer_spec
         self._user_defined = {index for index, piece in enumerate(model.pieces) if piece.type == _USER_DEFINED}
-        self._size, self._appended = len(model.pieces), _appended_tokens(companions, processor)
+        self._size, added = len(model.pieces), _added_tokens(companions, processor)
+        self._appended = {token_id: token.content for token_id, token in added.items() if token_id >= self._size}
         control = {piece.piece: index for index, piece in enumerate(model.pieces) if piece.type == _CONTROL}
-        algorithm, config = (
-            _ALGORITHMS[self._trainer.model_type],
-            _CLASS_DEFAULTS.get(companions.family, {}) | companions.config,
-        )
+        self._left_out = {*control.values(), *self._appended}  # by the library's decoder
+        special = control | {token.content: token_id for token_id, token in added.items()}
+        algorithm, config = _ALGORITHMS[self._trainer.model_type], companions.config
+        if companions.family in ("t5", "mt5"):  # Their class always ends a text with it.
+            config = config | {"add_eos_token": True}
         self._space_after_special = bool(config.get("legacy"))
         # A model file does not say which special tokens its model expects, so only a config can.
-        self._before = [processor.bos_id()] if config.get("add_bos_token") and processor.bos_id() >= 0 else []
-        self._after = [processor.eos_id()] if config.get("add_eos_token") and processor.eos_id() >= 0 else []
+        usual = {"bos": processor.bos_id(), "eos": processor.eos_id()}
+        ends = {end: special.get(companions.roles.get(f"{end}_token", ""), usual[end]) for end in usual}
+        self._before, self._after = (
+            [at] if config.get(f"add_{end}_token") and at >= 0 else [] for end, at in ends.items()
+        )
         self.info = Info(
             **{"format": "SentencePiece", "chat_template": companions.chat_template, **facts},
             algorithm=algorithm,
@@ -55,14 +57,18 @@ class SentencePieceBackend(Backend):
                 "Pre-tokenizer": "▁ for each space" + (" and at the start" if normaliser.add_dummy_prefix else ""),
                 "Model": algorithm + (" with byte fallback" if self._trainer.byte_fallback else ""),
             },
-            special_tokens=control | {text: token_id for token_id, text in self._appended.items()},
+            special_tokens=special,
+            stripping=stripping(added.values()),
             unknown_id=processor.unk_id(),
             byte_based=self._trainer.byte_fallback,
             memory=400 * len(model.pieces),
         )
 
     def encode(self, texts: list[str]) -> Encoding:
-        encoded = self._processor.encode(texts, return_type="offset_mapping") if texts else []
+        return self._encode(self._processor, texts)
+
+    def _encode(self, processor: SentencePieceProcessor, texts: list[str]) -> Encoding:
+        encoded = processor.encode(texts, return_type="offset_mapping") if texts else []
         raw = Encoding.from_lists([one["ids"] for one in encoded], (one["offsets"] for one in encoded))
         assert raw.starts is not None and raw.ends is not None
         # The dummy prefix and all but the last piece of a character come with no width: they belong to that character.
@@ -74,7 +80,7 @@ class SentencePieceBackend(Backend):
         return self._processor.encode(texts) if texts else []
 
     def decode(self, sequences: list[list[int]]) -> list[str]:
-        control = set(self.info.special_tokens.values())
+        control = self._left_out
         if all(map(control.isdisjoint, sequences)):
             return [self._processor.decode(ids) for ids in sequences]
         runs = (
@@ -105,8 +111,8 @@ class SentencePieceBackend(Backend):
     def model_input(self, text: str) -> list[int]:
         return self._before + self._processor.encode(text) + self._after
 
-    def _encode_after_special(self, text: str) -> list[int]:
-        return (self._processor if self._space_after_special else self._without_prefix).encode(text)
+    def _encode_after_special(self, text: str) -> Encoding:
+        return self._encode(self._processor if self._space_after_special else self._without_prefix, [text])
 
     def stages(self, text: str) -> Stages:
         return Stages(self._processor.normalize(text), None)
@@ -131,15 +137,32 @@ class SentencePieceBackend(Backend):
         )
 
 
-def _appended_tokens(companions: Companions, processor: SentencePieceProcessor) -> dict[int, str]:
-    """The special tokens that a config puts after the model's own pieces. Any other new token would change the ids."""
-    appended = {}
-    for token_id, token in companions.added_tokens.items():
-        check_id(token_id)
-        if token.get("special") and token_id >= processor.get_piece_size():
-            appended[token_id] = token["content"]
-        elif not token.get("special") and processor.piece_to_id(token["content"]) == processor.unk_id():
+def _parsed(source: bytes) -> ModelProto:
+    damaged = TokenizerError("It looks like a SentencePiece model that is cut short or damaged. Download it again.")
+    try:
+        model = ModelProto.FromString(source)
+    except Exception as error:
+        raise damaged from error
+    if not model.HasField("normalizer_spec"):  # It is stored last, and a file cut between two fields still parses.
+        raise damaged
+    return model
+
+
+def _added_tokens(companions: Companions, processor: SentencePieceProcessor) -> dict[int, Added]:
+    """The special tokens that a config names. Any other new token would change the ids."""
+
+    def id_of(piece: str) -> int | None:
+        found = processor.piece_to_id(piece)
+        return found if processor.id_to_piece(found) == piece else None
+
+    special = {}
+    for stated, token in companions.added_tokens(id_of, processor.get_piece_size()).items():
+        check_id(stated)
+        known = id_of(token.content)
+        if token.special and (known is not None or stated >= processor.get_piece_size()):
+            special[stated if known is None else known] = token
+        elif not token.special and known is None:
             raise TokenizerError(
-                f"The config beside it adds {token['content']!r}, which the model file lacks. Give the whole folder."
+                f"The config beside it adds {token.content!r}, which the model file lacks. Give the whole folder."
             )
-    return appended
+    return special

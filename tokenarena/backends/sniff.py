@@ -50,7 +50,7 @@ def sniff(path: Path) -> FileFormat:
     source = read_source(path)
     if regex.match(rb'\s*(?:\{\s*["}]|\[\s*["{\[\d])', source):
         return _sniff_json(source)
-    if b"\0" not in head and regex.search(rb"(?m)(?:^|\r)\[(?:UNK|PAD)\][ \t]*(?:\r|$)", source):
+    if b"\0" not in head and regex.search(rb"(?m)(?:^|\r)(?:\[(?:UNK|PAD)\]|<unk>)[ \t]*(?:\r|$)", source):
         return "vocab.txt"
     raise TokenizerError(f"It looks like {'binary data' if 0 in head else 'plain text'}, not a tokenizer. {_WANTED}")
 

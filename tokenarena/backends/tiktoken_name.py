@@ -3,6 +3,7 @@
 from tiktoken_ext.openai_public import ENCODING_CONSTRUCTORS
 
 from tokenarena.backends.base import Backend
+from tokenarena.backends.companions import Added, Companions
 from tokenarena.backends.ranks import RanksBackend
 from tokenarena.errors import TokenizerError
 
@@ -16,4 +17,5 @@ def load(name: str) -> Backend:
         raise TokenizerError(
             "OpenAI's download server cannot be reached. Check the network, or copy in a filled TIKTOKEN_CACHE_DIR."
         ) from error
-    return RanksBackend(parts["mergeable_ranks"], parts["pat_str"], parts["special_tokens"], format="tiktoken")
+    special = {token_id: Added(text) for text, token_id in parts["special_tokens"].items()}
+    return RanksBackend(parts["mergeable_ranks"], parts["pat_str"], special, Companions(), format="tiktoken")

@@ -8,10 +8,11 @@ from typing import Any
 import regex
 from tokenizers import AddedToken, Tokenizer
 
-from tokenarena.backends import structure
+from tokenarena.backends import pipeline, structure
 from tokenarena.backends.base import Backend, Encoding, Entry, Info, Span, Stages, check_id, sha256, shadowed_ids
-from tokenarena.backends.folder import Companions
+from tokenarena.backends.companions import Added, Companions
 from tokenarena.backends.patterns import from_byte_alphabet
+from tokenarena.backends.pipeline import describe, steps_of
 from tokenarena.errors import TokenizerError
 
 _BYTE_PIECE = regex.compile(r"<0x([0-9A-Fa-f]{2})>")
@@ -29,21 +30,26 @@ class JsonBackend(Backend):
             if highest >= len(ids) and "shadowed" not in facts:
                 listed = dict(dict(json.loads(source, object_pairs_hook=list))["model"])["vocab"]
                 facts["shadowed"] = shadowed_ids(listed)
-        _add_missing(tokenizer, companions.added_tokens)
+        _add_declared(tokenizer, companions)
+        if companions.prefix_space is not None and "format" not in facts:  # A rebuilt one has had it applied.
+            pipeline.set_prefix_space(tokenizer, companions.prefix_space, legacy=bool(companions.config.get("legacy")))
+        if facts.get("settings", {}).get("keep_accents") == "true":
+            pipeline.keep_accents(tokenizer)
         cut = tokenizer.truncation
         baked_in = _turn_off_baked_settings(tokenizer)
         self._post_processor, tokenizer.post_processor = tokenizer.post_processor, None
         tokenizer.encode_special_tokens = True
 
         self._added = tokenizer.get_added_tokens_decoder()
-        self._normalisers, self._pre_tokenizers = _steps(tokenizer.normalizer), _steps(tokenizer.pre_tokenizer)
-        self._decoders = _steps(tokenizer.decoder)
+        self._normalisers, self._pre_tokenizers = steps_of(tokenizer.normalizer), steps_of(tokenizer.pre_tokenizer)
+        self._decoders = steps_of(tokenizer.decoder)
         self._byte_level = any(step["type"] == "ByteLevel" for step in self._normalisers + self._pre_tokenizers)
         # The bindings hide these two fields of a Unigram model. Inside a JSON string the quotes would be escaped.
         self._byte_fallback = regex.search(rb'"byte_fallback"\s*:\s*true', source) is not None
-        unigram_unknown = regex.search(rb'"unk_id"\s*:\s*(\d+)', source)
+        unigram_unknown = regex.search(rb'"unk_id"\s*:\s*(\d+)', source) if type(model).__name__ == "Unigram" else None
         unknown = getattr(model, "unk_token", None)
         self._suffix = getattr(model, "end_of_word_suffix", None) or ""
+        self._stand_in = pipeline.faithful_decoder(tokenizer, byte_fallback=self._byte_fallback)
 
         algorithm, size = type(model).__name__, tokenizer.get_vocab_size(with_added_tokens=False)
         size += sum(model.id_to_token(token_id) is None for token_id in self._added)
@@ -53,13 +59,13 @@ class JsonBackend(Backend):
             **{"format": "tokenizer.json", "chat_template": companions.chat_template, **facts},
             algorithm="Byte-level BPE" if self._byte_level and algorithm == "BPE" else algorithm,
             vocab_size=size,
-            content_hash=sha256(source),
+            content_hash=sha256(source + (b" accents" if "keep_accents" in facts.get("settings", {}) else b"")),
             pipeline={
-                "Normaliser": _describe(self._normalisers),
-                "Pre-tokenizer": _describe(self._pre_tokenizers),
+                "Normaliser": describe(self._normalisers),
+                "Pre-tokenizer": describe(self._pre_tokenizers),
                 "Model": algorithm + (" with byte fallback" if self._byte_fallback else ""),
-                "Post-processor": _describe(_steps(self._post_processor)),
-                "Decoder": _describe(self._decoders),
+                "Post-processor": describe(steps_of(self._post_processor)),
+                "Decoder": describe(self._decoders),
             },
             special_tokens={token.content: token_id for token_id, token in self._added.items() if token.special},
             unknown_id=int(unigram_unknown[1]) if unigram_unknown else model.token_to_id(unknown) if unknown else None,
@@ -93,7 +99,17 @@ class JsonBackend(Backend):
         return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
 
     def decode(self, sequences: list[list[int]]) -> list[str]:
-        return self._tokenizer.decode_batch(sequences, skip_special_tokens=False)
+        return self._decoded(self._tokenizer, sequences)
+
+    def restore(self, sequences: list[list[int]]) -> list[str]:
+        return self._decoded(self._twin if self._stand_in else self._tokenizer, sequences)
+
+    def _decoded(self, tokenizer: Tokenizer, sequences: list[list[int]]) -> list[str]:
+        """CLIP's file leaves the sign for the end of a word to its class."""
+        texts = tokenizer.decode_batch(sequences, skip_special_tokens=False)
+        if not self._suffix or any(step["type"] == "BPEDecoder" for step in self._decoders):
+            return texts
+        return [text.removesuffix(self._suffix).replace(self._suffix, " ") for text in texts]
 
     def entry(self, token_id: int) -> Entry | None:
         piece = self._tokenizer.id_to_token(token_id)
@@ -143,11 +159,12 @@ class JsonBackend(Backend):
 
     def _adds_a_prefix(self) -> bool:
         steps = self._normalisers + self._pre_tokenizers
-        return any(step["type"] in ("Metaspace", "Prepend") or step.get("add_prefix_space") for step in steps)
+        return pipeline.adds_a_prefix(steps) or any(step["type"] == "Metaspace" for step in steps)
 
     def keeps_words_apart(self) -> bool:
         added = [token for token in self._added.values() if not token.special]
-        if not structure.steps_are_local(self._normalisers, self._pre_tokenizers, self._decoders, added):
+        decoders = self._stand_in or self._decoders
+        if self._suffix or not structure.steps_are_local(self._normalisers, self._pre_tokenizers, decoders, added):
             return False
         patterns = [
             step["pattern"].get("Regex") or regex.escape(step["pattern"].get("String", ""))
@@ -159,7 +176,7 @@ class JsonBackend(Backend):
         if any(map(structure.always_splits_at_spaces, self._pre_tokenizers)):
             return True
         model = self._tokenizer.model
-        plain_bpe = type(model).__name__ == "BPE" and not (self._suffix or self.info.continuing_prefix)
+        plain_bpe = type(model).__name__ == "BPE" and not self.info.continuing_prefix
         if not patterns and not (plain_bpe and not model.ignore_merges and self._knows_the_space()):
             return False
         return not structure.crosses_a_space(entry.data for entry in self.vocabulary())
@@ -171,17 +188,22 @@ class JsonBackend(Backend):
         return [edge for span in self.stages(text).pre_tokens or [] for edge in span]
 
     def encode_prompt(self, prompt: str) -> list[int]:
-        return self._prompt_tokenizer.encode_batch_fast([prompt], add_special_tokens=False)[0].ids
+        return self._twin.encode_batch_fast([prompt], add_special_tokens=False)[0].ids
+
+    def encode_with_special(self, text: str) -> Encoding:
+        (encoding,) = self._twin.encode_batch([text], add_special_tokens=False)
+        return Encoding.from_lists([encoding.ids], [encoding.offsets])
 
     def count_prompts(self, prompts: list[str]) -> list[int]:
-        return list(map(len, self._prompt_tokenizer.encode_batch_fast(prompts, add_special_tokens=False)))
+        return list(map(len, self._twin.encode_batch_fast(prompts, add_special_tokens=False)))
 
     @cached_property
-    def _prompt_tokenizer(self) -> Tokenizer:
-        """A twin that recognises special tokens. Flipping the switch on the shared one would race with others."""
+    def _twin(self) -> Tokenizer:
+        """It knows special tokens, and has the stand-in decoder. Changing the shared one would race with others."""
         twin = Tokenizer(self._tokenizer.model)
         twin.normalizer, twin.pre_tokenizer = self._tokenizer.normalizer, self._tokenizer.pre_tokenizer
         twin.add_tokens([token for _, token in sorted(self._added.items())])
+        pipeline.set_steps(twin, "decoder", self._stand_in or [])
         return twin
 
     def tokenizer_json(self) -> str:
@@ -190,15 +212,17 @@ class JsonBackend(Backend):
         return whole.to_str()
 
 
-def _add_missing(tokenizer: Tokenizer, declared: dict[int, dict[str, Any]]) -> None:
-    """Add the tokens that only `tokenizer_config.json` or `added_tokens.json` declares."""
-    present = {token.content for token in tokenizer.get_added_tokens_decoder().values()}
-    switches = ("single_word", "lstrip", "rstrip", "normalized", "special")
-    missing = [token for _, token in sorted(declared.items()) if token["content"] not in present]
-    if missing:
-        tokenizer.add_tokens(
-            [AddedToken(token["content"], **{key: token[key] for key in switches if key in token}) for token in missing]
-        )
+def _add_declared(tokenizer: Tokenizer, companions: Companions) -> None:
+    own = {
+        token.content: Added(*(getattr(token, name) for name in Added._fields))
+        for token in tokenizer.get_added_tokens_decoder().values()
+    }
+    declared = companions.added_tokens(
+        tokenizer.token_to_id, tokenizer.get_vocab_size(with_added_tokens=False) + len(own), own
+    )
+    changed = [token._asdict() for token in declared.values() if own.get(token.content) != token]
+    if changed:
+        tokenizer.add_tokens([AddedToken(token.pop("content"), **token) for token in changed])
 
 
 def _turn_off_baked_settings(tokenizer: Tokenizer) -> tuple[str, ...]:
@@ -213,19 +237,3 @@ def _turn_off_baked_settings(tokenizer: Tokenizer) -> tuple[str, ...]:
         found.append(f"BPE dropout of {tokenizer.model.dropout:.2g}")
         tokenizer.model.dropout = None
     return tuple(found)
-
-
-def _steps(component: Any) -> list[structure.PipelineStep]:
-    return [] if component is None else flatten_steps(json.loads(component.__getstate__()))
-
-
-def flatten_steps(step: structure.PipelineStep) -> list[structure.PipelineStep]:
-    if step["type"] != "Sequence":
-        return [step]
-    children = next(value for value in step.values() if isinstance(value, list))
-    return [leaf for child in children for leaf in flatten_steps(child)]
-
-
-def _describe(steps: list[structure.PipelineStep]) -> str:
-    names = [step["type"] + (" (lower-casing)" if step.get("lowercase") else "") for step in steps]
-    return " → ".join(names[:20] + (["…"] if len(names) > 20 else [])) or "none"

@@ -2,11 +2,13 @@
 
 import json
 import tempfile
+from dataclasses import replace
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
 from tokenarena.backends.base import Backend, Encoding, Entry, Info, sha256
-from tokenarena.backends.folder import Companions, chat_template, read_object
+from tokenarena.backends.companions import Companions, chat_template, read_object
 from tokenarena.backends.tokenizer_json import JsonBackend
 from tokenarena.errors import TokenizerError, first_line
 
@@ -15,13 +17,15 @@ _PATH_MARKS = ("/", "\\\\", "..")
 _READ_BEFORE_CLEARING = {"init_inputs", "fast_tokenizer_files", "tokenizer_class"}
 
 
-def load(folder: Path, companions: Companions) -> Backend:
+def load(folder: Path, companions: Companions, options: dict[str, str]) -> Backend:
     if "auto_map" in companions.config:
         raise TokenizerError("Its ids are defined by code in the repo, which is never run. Use a tokenizer.json of it.")
-    cleared = dict.fromkeys(_keys_with_paths(companions.config))
+    cleared: dict[str, Any] = dict.fromkeys(_keys_with_paths(companions.config))
     if _keys_with_paths(read_object(folder / "special_tokens_map.json")) or cleared.keys() & _READ_BEFORE_CLEARING:
         raise TokenizerError("Its config points to files outside its folder. Use a tokenizer.json of it.")
     from transformers import AutoTokenizer
+
+    cleared |= {name: value == "true" for name, value in options.items()}
 
     try:
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False, local_files_only=True, **cleared)
@@ -31,7 +35,11 @@ def load(folder: Path, companions: Companions) -> Backend:
     wanted = tokenizer.vocab_files_names.values()
     if wanted and not any((folder / name).is_file() for name in wanted):  # It was built from the class's defaults.
         raise TokenizerError(f"It has a config but no vocabulary. Give a repo or folder with {' or '.join(wanted)}.")
-    return from_object(tokenizer)
+    if lacking := next((name for name in options if name not in signature(type(tokenizer)).parameters), None):
+        raise TokenizerError(f"The setting {lacking!r} does not apply to {type(tokenizer).__name__}. Remove it.")
+    backend = from_object(tokenizer)
+    backend.info = replace(backend.info, settings=options)
+    return backend
 
 
 def _keys_with_paths(config: dict[str, Any]) -> list[str]:
@@ -75,14 +83,17 @@ class ClassBackend(Backend):
     def __init__(self, tokenizer: Any, companions: Companions) -> None:
         self._tokenizer, name = tokenizer, type(tokenizer).__name__
         self._pieces = {token_id: piece for piece, token_id in tokenizer.get_vocab().items()}
-        self._special = set(tokenizer.all_special_ids)
+        self._word_delimiter = str(getattr(tokenizer, "word_delimiter_token", None) or "")
+        special = dict(zip(tokenizer.all_special_tokens, tokenizer.all_special_ids, strict=False))
+        special.pop(self._word_delimiter, None)
+        self._special = set(special.values())
         self.info = Info(
             format="transformers",
             algorithm=name.removesuffix("Tokenizer"),
             vocab_size=max(self._pieces) + 1,
             content_hash=sha256(repr((name, sorted(self._pieces.items()))).encode()),
             pipeline={"Model": name},
-            special_tokens=dict(zip(tokenizer.all_special_tokens, tokenizer.all_special_ids, strict=False)),
+            special_tokens=special,
             unknown_id=tokenizer.unk_token_id,
             no_spans=f"{name} gives no token positions",
             byte_based=name == "ByT5Tokenizer",
@@ -107,6 +118,17 @@ class ClassBackend(Backend):
     def decode(self, sequences: list[list[int]]) -> list[str]:
         return [self._tokenizer.decode(ids, clean_up_tokenization_spaces=False) for ids in sequences]
 
+    def restore(self, sequences: list[list[int]]) -> list[str]:
+        """A tokenizer for speech takes a doubled letter for one long sound, unless it is told not to."""
+        if not self._word_delimiter:
+            return self.decode(sequences)
+        return [
+            self._tokenizer.decode(ids, clean_up_tokenization_spaces=False, group_tokens=False) for ids in sequences
+        ]
+
+    def encode_with_special(self, text: str) -> Encoding:
+        return Encoding.from_lists([self.encode_prompt(text)])
+
     def entry(self, token_id: int) -> Entry | None:
         piece = self._pieces.get(token_id)
         if piece is None:
@@ -117,4 +139,6 @@ class ClassBackend(Backend):
             return Entry(token_id, piece, piece.encode(), "special")
         if self.info.byte_based and len(piece) == 1:
             return Entry(token_id, piece, piece.encode("latin-1"), "ordinary")
-        return Entry(token_id, piece, piece.replace("▁", " ").encode("utf-8", "replace"), "ordinary")
+        return Entry(
+            token_id, piece, piece.replace(self._word_delimiter or "▁", " ").encode("utf-8", "replace"), "ordinary"
+        )

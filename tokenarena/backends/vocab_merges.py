@@ -6,8 +6,8 @@ import regex
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, processors
 
 from tokenarena.backends.base import Backend, check_id, shadowed_ids
-from tokenarena.backends.folder import Companions
-from tokenarena.backends.patterns import PATTERNS, split_pattern
+from tokenarena.backends.companions import Companions
+from tokenarena.backends.patterns import PATTERNS, WHOLE_WORDS_FIRST, split_pattern
 from tokenarena.backends.tokenizer_json import JsonBackend
 from tokenarena.errors import TokenizerError
 
@@ -31,10 +31,14 @@ def load(vocab_source: bytes, merges_source: bytes, companions: Companions, opti
     prefix_space = bool(companions.config.get("add_prefix_space")) if stated_prefix is None else stated_prefix
     if prefix_space and pattern != "gpt2":
         raise TokenizerError("A prefix space goes only with ?pattern=gpt2. Give the model's tokenizer.json.")
-    tokenizer = byte_level_bpe(vocab, merges, split_pattern(pattern), prefix_space=prefix_space)
-    tokenizer.add_special_tokens([piece for piece in unmade if _USUAL_SPECIAL.fullmatch(piece)])
+    tokenizer = byte_level_bpe(
+        vocab, merges, [split_pattern(pattern)], prefix_space=prefix_space, ignore_merges=pattern in WHOLE_WORDS_FIRST
+    )
+    named = {token.content for token in [*companions.named, *companions.numbered.values()]}
+    tokenizer.add_special_tokens([piece for piece in unmade if _USUAL_SPECIAL.fullmatch(piece) and piece not in named])
     if companions.family in ("roberta", "bart"):
-        tokenizer.post_processor = processors.RobertaProcessing(("</s>", vocab["</s>"]), ("<s>", vocab["<s>"]))
+        ends = [companions.roles[role] for role in ("sep_token", "cls_token")]
+        tokenizer.post_processor = processors.RobertaProcessing(*((token, vocab[token]) for token in ends))
     return JsonBackend(
         tokenizer.to_str().encode(),
         companions,
@@ -53,16 +57,14 @@ def _lacks_merges(unmade: list[str]) -> bool:
 def byte_level_bpe(
     vocab: dict[str, int],
     merges: list[tuple[str, ...]],
-    pattern: str,
+    patterns: list[str],
     *,
     prefix_space: bool = False,
-    single_digits: bool = False,
     ignore_merges: bool = False,
 ) -> Tokenizer:
     tokenizer = Tokenizer(models.BPE(vocab, merges, ignore_merges=ignore_merges))
-    built_in = pattern == PATTERNS["gpt2"]
-    steps = [pre_tokenizers.Digits(individual_digits=True)] if single_digits else []
-    steps += [] if built_in else [pre_tokenizers.Split(Regex(pattern), "isolated")]
+    built_in = patterns[-1] == PATTERNS["gpt2"]
+    steps = [pre_tokenizers.Split(Regex(pattern), "isolated") for pattern in (patterns[:-1] if built_in else patterns)]
     steps += [pre_tokenizers.ByteLevel(add_prefix_space=prefix_space, use_regex=built_in)]
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(steps)
     tokenizer.decoder = decoders.ByteLevel()

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from tokenarena import config
@@ -23,7 +24,7 @@ def read_parquet(source: Source) -> Iterator[Record]:
 
         def rows(start: int, stop: int | None) -> Numbered:
             groups = range(start, table.num_row_groups if stop is None else stop)
-            return _rows(table.iter_batches(_ROWS_AT_ONCE, groups, needed))
+            return _rows(table.iter_batches(_ROWS_AT_ONCE, groups, needed), needed)
 
         groups = range(part.start, table.num_row_groups if part.stop is None else part.stop)
         source.log.lines += sum(table.metadata.row_group(group).num_rows for group in groups)
@@ -38,7 +39,7 @@ def read_arrow(source: Source) -> Iterator[Record]:
             stream.seek(0)
         batches = ipc.open_stream(stream)
         needed = _needed(batches.schema.names, source.reading)
-        yield from pick(_rows(batch.select(needed or batch.schema.names) for batch in batches), source)
+        yield from pick(_rows((batch.select(needed or batch.schema.names) for batch in batches), needed), source)
 
 
 def row_group_slices(file: File, reading: Reading, size: int) -> list[Slice]:
@@ -61,9 +62,22 @@ def _needed(names: list[str], reading: Reading) -> list[str] | None:
     return list(dict.fromkeys(step[0] for step in steps if step)) if all(steps) else None
 
 
-def _rows(batches: Iterable[Any]) -> Numbered:
+def _rows(batches: Iterable[Any], needed: list[str] | None) -> Numbered:
+    """A time that nobody asked for is left out: Python may be unable to hold it."""
+    from pyarrow import types
+
+    def rows(part: Any) -> Iterator[dict[str, Any]]:
+        names = part.schema.names
+        cells = (
+            [None] * len(part)
+            if types.is_temporal(column.type) and not needed
+            else column.to_pylist(maps_as_pydicts="lossy")
+            for column in part.columns
+        )
+        return (dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True))
+
     parts = (batch.slice(at, _ROWS_AT_ONCE) for batch in batches for at in range(0, len(batch), _ROWS_AT_ONCE))
-    return enumerate((row for part in parts for row in part.to_pylist(maps_as_pydicts="lossy")), 1)
+    return enumerate(chain.from_iterable(map(rows, parts)), 1)
 
 
 @contextmanager
@@ -87,7 +101,7 @@ def _opened(file: File, kind: str) -> Iterator[Any]:
         held.seek(0)
         try:
             yield stream if stream.seekable() else held
-        except (pyarrow.ArrowException, UnicodeError) as error:
+        except (pyarrow.ArrowException, UnicodeError, OverflowError) as error:
             raise TokenArenaError(
                 f"{file.name} is no sound {kind} file ({first_line(error)}). Get it again."
             ) from error

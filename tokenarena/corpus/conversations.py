@@ -1,5 +1,7 @@
 """Conversations as OpenAI and ShareGPT store them, in the form that a chat template takes."""
 
+import json
+from contextlib import suppress
 from typing import Any
 
 from tokenarena import config
@@ -9,9 +11,9 @@ from tokenarena.corpus.source import Record
 
 KEYS = ("messages", "conversations", "conversation")
 _ROLES = {
-    "human": "user",
+    **dict.fromkeys(("human", "prompter"), "user"),
     "observation": "tool",
-    **dict.fromkeys(("gpt", "chatgpt", "bing", "bard", "model", "function_call"), ASSISTANT),
+    **dict.fromkeys(("gpt", "chatgpt", "bing", "bard", "model", "bot", "chatbot", "ai", "function_call"), ASSISTANT),
 }
 # Templates render these. Any other key, such as a rating, is not sent to a model.
 _PASSED_ON = ("name", "tool_calls", "function_call", "tool_call_id", "reasoning_content", "thinking")
@@ -26,21 +28,29 @@ def is_conversation(value: Any) -> bool:
     return isinstance(first, dict) and ("role" in first or "from" in first)
 
 
+def _messages_in(value: Any) -> Any:
+    """A table keeps them as JSON in a cell."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(value) if isinstance(value, str) and value.lstrip().startswith("[") else value
+    return value
+
+
 def key_in(record: dict[str, Any]) -> str | None:
     names = list(record)
     keys = (names[place] for key in KEYS for place in find_column(names, key))
-    return next((key for key in keys if is_conversation(record[key])), None)
+    return next((key for key in keys if is_conversation(_messages_in(record[key]))), None)
 
 
 def record_of(line: int, record: dict[str, Any], group: str | None) -> Record:
     key = key_in(record)
     if key is None:
         return Record(line, problem="it has no list of messages")
-    config.MESSAGES.check(len(record[key]), f"The conversation in record {line:,}", "Break it into shorter ones.")
+    stored = _messages_in(record[key])
+    config.MESSAGES.check(len(stored), f"The conversation in record {line:,}", "Break it into shorter ones.")
     system, tools = record.get("system"), record.get("tools")
     opening = [{"role": "system", "content": system}] if system and isinstance(system, str) else []
     try:
-        messages, others = zip(*map(_message, opening + record[key]), strict=True)
+        messages, others = zip(*map(_message, opening + stored), strict=True)
     except _Malformed as error:
         return Record(line, problem=str(error))
     offered = tools if tools and isinstance(tools, list) else None

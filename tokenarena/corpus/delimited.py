@@ -41,7 +41,7 @@ def read_delimited(source: Source, lines: Iterator[str] | None = None) -> Iterat
     if not any(splits.values()) and not "".join(sample).strip(f" \r\n{_SEPARATORS}"):
         return
     if source.reading.no_header:
-        separator, header = _without_header(sample, splits, is_tsv)
+        separator, header = _without_header(sample, splits, source)
         first = next((line for line, _ in splits[separator] if _is_hint(sample[:1])), 1)
     else:
         separator, (first, header) = _find_header(splits, source)
@@ -139,14 +139,16 @@ def _find_header(splits: dict[str, list[Row]], source: Source) -> tuple[str, Row
     return _ONE_COLUMN, rows[0]
 
 
-def _without_header(sample: list[str], splits: dict[str, list[Row]], is_tsv: bool) -> tuple[str, list[str]]:
+def _without_header(sample: list[str], splits: dict[str, list[Row]], source: Source) -> tuple[str, list[str]]:
     """The separator, and numbers for the columns."""
-    if is_tsv:
+    if source.log.kind == "tsv":
         tabs = Counter(line.count("\t") for line in sample if line.strip()).most_common(1)[0][0]
         width = max(tabs + 1, usual_width(splits["\t"]))
         return "\t", tables.numbers(width)
     separator = max(splits, key=lambda one: usual_width(splits[one]))
     width = usual_width(splits[separator])
+    if rival := next((one for one, rows in splits.items() if one != separator and usual_width(rows) > 1), None):
+        source.notify(f"The columns of {source.name} were cut at {separator!r}, though {rival!r} fits too. Check them.")
     return (separator, tables.numbers(width)) if width > 1 else (_ONE_COLUMN, tables.numbers(1))
 
 

@@ -6,16 +6,17 @@ from pathlib import Path
 
 import regex
 
-from tokenarena.corpus import inputs
+from tokenarena.corpus import hub_files
 from tokenarena.corpus.formats import KIND_OF_ENDING, kind_of
 from tokenarena.corpus.inputs import STANDARD_INPUT, File, Reading
 from tokenarena.corpus.source_code import language_of
 from tokenarena.corpus.texts import explained
-from tokenarena.errors import TokenArenaError, first_line
+from tokenarena.errors import TokenArenaError
 from tokenarena.utils import listed, plural
 
 _ABOUT_THE_DATA = regex.compile(
-    r"(?i)read_?me(?:[._ -].*)?|(?:(?:un)?licen[cs]es?|copying)(?:[. -].*)?|notice|_success|_(?:common_)?metadata"
+    r"(?i)read_?me(?:[._ -].*)?|(?:(?:un)?licen[cs]es?|copying)(?:[. -].*)?|(?-i:LICEN[CS]E_.*)"
+    r"|notice|_success|_(?:common_)?metadata"
     r"|(?:dataset[_-](?:infos?|dict|metadata)|state|metadata|datapackage|croissant)\.json"
 )
 
@@ -69,13 +70,5 @@ def _find_on_disk(source: str) -> tuple[list[File], bool]:
 
 
 def _find_on_hub(source: str) -> tuple[list[File], bool]:
-    hub = inputs.hub_files()
-    try:
-        is_folder = not glob.has_magic(source) and hub.isdir(source)
-        found = hub.find(source, detail=True) if is_folder else hub.glob(source, detail=True)
-    except Exception as error:
-        raise TokenArenaError(
-            f"Cannot list {source} ({first_line(error)}). Check the path and your Hub login."
-        ) from error
-    shown = {path: info for path, info in found.items() if info["type"] == "file" and "/." not in path}
-    return [File(f"hf://{path}", info["size"]) for path, info in sorted(shown.items())], is_folder
+    sizes, is_folder = hub_files.find(source)
+    return [File(path, size) for path, size in sizes.items()], is_folder

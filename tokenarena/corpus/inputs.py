@@ -6,10 +6,10 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import regex
 
+from tokenarena.corpus.hub_files import HubFile
 from tokenarena.errors import TokenArenaError
 
 STANDARD_INPUT = "-"
@@ -80,7 +80,7 @@ class File:
 
     def open(self) -> io.BufferedReader:
         if self.location.startswith("hf://"):
-            return io.BufferedReader(hub_files().open(self.location, "rb"))
+            return io.BufferedReader(HubFile(self.location))
         given = self.location == STANDARD_INPUT
         raw = io.FileIO(sys.stdin.fileno() if given else self.location, closefd=not given)
         raw.name = ""  # So its content decides how it is unpacked: a browser may unpack x.gz and keep the name.
@@ -95,9 +95,3 @@ class Slice:
     start: int = 0
     stop: int | None = None
     size: int = 0
-
-
-def hub_files() -> Any:
-    from huggingface_hub import HfFileSystem
-
-    return HfFileSystem()

@@ -14,7 +14,7 @@ from tokenarena.corpus.picking import Numbered, pick
 from tokenarena.corpus.source import Record, Source
 from tokenarena.errors import TokenArenaError
 
-_MEMBERS_SURVEYED = 1_000
+_MEMBERS_SURVEYED, _COLUMNS_SHOWN = 1_000, 30
 _PLAIN_JSON = regex.compile(r'\s*(?:[\[{][ \t]*[\r\n]|\[\s*\{\s*"(?!role"|from"|content"|value"))')
 
 
@@ -53,11 +53,16 @@ class _Member(NamedTuple):
     opening: str  # "[", "{", or nothing for a plain value
     first_key: str | None
     first: Any  # its first item, or the plain value
+    size: int = 0
 
     @property
     def is_numbered(self) -> bool:
         """As pandas writes a column."""
-        return (self.first_key or "").lstrip("-").isdecimal()
+        return _is_number(self.first_key or "")
+
+
+def _is_number(key: str) -> bool:
+    return key.lstrip("-").isdecimal()
 
 
 def read_json(source: Source) -> Iterator[Record]:
@@ -85,17 +90,51 @@ class _Layout:
         wanted = reading.fields or [
             next((key for key in (TEXT, *conversations.KEYS) if find_column(members, key)), TEXT)
         ]
-        if step := first_step(members, wanted[0]):
-            return self._by_column(wanted) if self._is_column(*step) else self._one_after_another()
-        if sorted(lists) == ["data", "index"] or len(lists) == 1:
-            return self._under("data" if lists[1:] else lists[0])
-        if lists:
-            raise not_found(
-                self._source.name, "several lists", "--field", (self._path_to(key, wanted[0]) for key in lists)
+        step = first_step(members, wanted[0])
+        if members and all(member.first_key is not None for member in members.values()):
+            if step and step[1] and not members[step[0]].is_numbered:
+                return self._one_after_another()  # The path leads into one nested record.
+            return self._by_column(wanted) if self._members_are_columns(wanted[0]) else self._scanner().values()
+        if step:
+            self._note_namesakes(step[0], lists, wanted[0])
+            member = members[step[0]]
+            is_column = member.is_numbered or (
+                member.opening == "[" and not conversations.is_conversation([member.first])
             )
-        if all(key.lstrip("-").isdecimal() for key in members) or any(one.first_key for one in members.values()):
-            return self._by_key(wanted[0])
-        return self._one_after_another()
+            return (
+                self._by_column(wanted)
+                if is_column or (step[1] and member.opening == "[")
+                else self._one_after_another()
+            )
+        if sorted(lists) == ["data", "index"] or (len(lists) == 1 and not _is_number(wanted[0])):
+            self._source.log.column = "data" if lists[1:] else lists[0]
+            return self._under(self._source.log.column)
+        if lists and _is_number(wanted[0]):
+            return self._by_column(wanted) if len(lists) == len(members) > 1 else self._under(lists[0])
+        if lists:
+            paths = (self._path_to(key, wanted[0]) for key in lists)
+            raise not_found(self._source.name, "several lists", "--field", paths)
+        return self._scanner().values() if all(map(_is_number, members)) else self._one_after_another()
+
+    def _members_are_columns(self, wanted: str) -> bool:
+        """In an object of objects, as pandas writes a table: by the wanted name, by the index, or else by the shape."""
+        members, first = self._members, next(iter(self._members.values()))
+        if not _is_number(wanted):
+            if first_step(members, wanted):
+                return True
+            if first.size <= _MEMBERS_SURVEYED and first_step(next(self._scanner().values()), wanted):
+                return False
+        if first.is_numbered != all(map(_is_number, members)):
+            return first.is_numbered
+        return len(members) <= first.size
+
+    def _note_namesakes(self, key: str, lists: list[str], wanted: str) -> None:
+        if not self._members[key].opening and (
+            paths := [one for name in lists if (one := self._path_to(name, wanted)) != name]
+        ):
+            self._source.notify(
+                f"{self._source.name} was read as one record. For the list in it, use --field {paths[0]}."
+            )
 
     def _scanner(self) -> Scanner:
         return Scanner(self._source.chunks(), self._source.name)
@@ -106,21 +145,12 @@ class _Layout:
             if (opening := scanner.peek()) not in ("[", "{"):
                 self._members[str(key)] = _Member("", None, scanner.value())
                 continue
-            self._members[str(key)] = _Member(opening, None, None)
-            for place, inner in enumerate(scanner.children()):
+            member, size = _Member(opening, None, None), 0
+            for size, inner in enumerate(scanner.children(), 1):
                 value = scanner.value()
-                if not place:
-                    self._members[str(key)] = _Member(opening, inner, value)
+                member = _Member(opening, inner, value) if size == 1 else member
+            self._members[str(key)] = member._replace(size=size)
         return len(self._members) == _MEMBERS_SURVEYED or not scanner.peek()
-
-    def _is_column(self, key: str, rest: str) -> bool:
-        member = self._members[key]
-        if member.opening == "[":
-            return bool(rest) or not conversations.is_conversation([member.first])
-        same_index = sum(other.first_key == member.first_key for other in self._members.values()) == len(self._members)
-        return member.opening == "{" and (
-            member.is_numbered or (same_index and not rest and not isinstance(member.first, dict))
-        )
 
     def _path_to(self, key: str, wanted: str) -> str:
         first = self._members[key].first
@@ -132,13 +162,6 @@ class _Layout:
         while opening := scanner.peek():
             yield from scanner.values() if opening == "[" else [scanner.value()]
 
-    def _by_key(self, wanted: str) -> Iterator[Any]:
-        """An object of records under their ids, unless its members are columns."""
-        first = next(iter(self._members.values()), None)
-        if first and first.is_numbered and not wanted.isdecimal():
-            return self._by_column(list(self._members)[:30])
-        return self._scanner().values()
-
     def _under(self, wanted: str) -> Iterator[Any]:
         scanner = self._scanner()
         for key in scanner.children():
@@ -149,8 +172,10 @@ class _Layout:
                 pass
 
     def _by_column(self, wanted: list[str]) -> Iterator[dict[str, Any]]:
-        steps = (first_step(self._members, path) for path in filter(None, [*wanted, self._source.reading.group_by]))
-        needed = {step[0]: self._members[step[0]] for step in steps if step}
+        steps = [first_step(self._members, path) for path in filter(None, [*wanted, self._source.reading.group_by])]
+        # Without a name to go by, the first records show what can be chosen, and what a number means.
+        keys = [step[0] for step in steps if step] if all(steps) else list(self._members)[:_COLUMNS_SHOWN]
+        needed = {key: self._members[key] for key in keys}
         columns = {key: self._under(key) for key, member in needed.items() if member.opening}
         same_in_all = {key: member.first for key, member in needed.items() if not member.opening}
         for number in count(1):

@@ -31,7 +31,9 @@ def _as_object(value: Any) -> Any:
         return value
     if conversations.is_conversation(value):
         return {conversations.KEYS[0]: value}
-    return {str(number): item for number, item in enumerate(value, 1)}
+    row = {str(number): item for number, item in enumerate(value, 1)}
+    messages = next(filter(conversations.is_conversation, value), None)
+    return row | {conversations.KEYS[0]: messages} if messages else row
 
 
 class _Picker:

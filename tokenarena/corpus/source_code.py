@@ -9,6 +9,18 @@ from tokenarena.corpus.source import Record, Source
 from tokenarena.corpus.texts import NotText
 from tokenarena.errors import TokenArenaError
 
+# Pygments gives these endings to a rarer language, or calls the language by an old name.
+_USUAL = {
+    ".pl": "Perl",
+    ".pm": "Perl",
+    ".sql": "SQL",
+    ".r": "R",
+    ".v": "Verilog",
+    ".s": "GAS",
+    ".asm": "NASM",
+    ".fs": "F#",
+}
+
 
 def read_source_file(source: Source) -> Iterator[Record]:
     language = language_of(source.part.file)
@@ -28,7 +40,7 @@ def language_of(file: File) -> str | None:
     ending = PurePath(name).suffix
     if ending in ("", ".txt"):  # Makefile, CMakeLists.txt
         return _language_named(name)
-    return _language_named(f"x{ending}") or _language_named(f"x{ending.lower()}")
+    return _USUAL.get(ending.lower()) or _language_named(f"x{ending}") or _language_named(f"x{ending.lower()}")
 
 
 @cache

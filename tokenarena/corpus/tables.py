@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from tokenarena.corpus import columns
+from tokenarena.corpus import columns, conversations
 from tokenarena.corpus.columns import TEXT, find_column
+from tokenarena.corpus.picking import pick
 from tokenarena.corpus.source import Record, Source
 from tokenarena.utils import shortened
 
 TITLE_ROWS = 10
+_BROKEN = "a quote is misplaced or never closed"
 Row = tuple[int, list[str]]  # the line it starts on, and its cells
 
 
@@ -27,15 +29,20 @@ def named_header(rows: list[Row], source: Source) -> Iterator[Row]:
     wanted = next(iter(source.reading.fields), TEXT)
     for place, (line, cells) in enumerate(rows[:TITLE_ROWS]):
         # A row below one as full as itself is data that happens to hold the column's name.
-        below_titles = len(cells) == 1 or all(filled(above) < filled(cells) for _, above in rows[:place])
+        below_titles = all(filled(above) < filled(cells) for _, above in rows[:place])
+        if len(cells) == 1 and place:  # Here every row is as full as a title. One is set apart, or is a phrase.
+            is_apart, is_phrase = line > rows[place - 1][0] + 1, place == 1 and " " in rows[0][1][0].strip()
+            below_titles = is_apart or is_phrase or bool(source.reading.fields)
         if find_column(cells, wanted) and below_titles and not (place and wanted.isdecimal()):
             yield line, cells
 
 
 def first_full_row(rows: list[Row]) -> Row:
-    """A title fills one cell."""
+    """A title fills only the first cell. pandas leaves that one empty, above its index."""
     wide = [row for row in rows if len(row[1]) == usual_width(rows)] or rows
-    return next((row for row in wide[:TITLE_ROWS] if filled(row[1]) > 1), wide[0])
+    return next(
+        (row for row in wide[:TITLE_ROWS] if filled(row[1]) > 1 or (len(row[1]) == 2 and row[1][1].strip())), wide[0]
+    )
 
 
 def numbers(width: int) -> list[str]:
@@ -46,15 +53,27 @@ def numbers(width: int) -> list[str]:
 def records(header: list[str], rows: Iterable[tuple[int, list[str] | None]], source: Source) -> Iterator[Record]:
     """A row has no cells where its quotes are broken."""
     reading = source.reading
+    if (
+        not reading.fields
+        and not find_column(header, TEXT)
+        and any(find_column(header, key) for key in conversations.KEYS)
+    ):
+        named = (
+            (line, dict(zip(header, cells, strict=False)) if cells else Record(line, problem=_BROKEN))
+            for line, cells in rows
+        )
+        yield from pick(named, source)
+        return
     hint = "" if reading.no_header or reading.fields else " (if its first row is data, add --no-header)"
     texts, group = columns.choose_columns(header, source, hint)
-    if not reading.no_header and not find_column(header, next(iter(reading.fields), TEXT)):
+    wanted = next(iter(reading.fields), TEXT)
+    if not reading.no_header and (wanted.isdecimal() or not find_column(header, wanted)):
         shown = shortened(" | ".join(filter(str.strip, header)), 60)
         source.notify(f"In {source.name}, the row “{shown}” was taken as the header. If it is text, add --no-header.")
     needed, model = max(*texts, group or 0), "other rows have" if reading.no_header else "the header has"
     for line, cells in rows:
         if cells is None:
-            yield Record(line, problem="a quote is misplaced or never closed")
+            yield Record(line, problem=_BROKEN)
         elif len(cells) <= needed or filled(cells[len(header) :]):
             yield Record(line, problem=f"it has {len(cells)} cells where {model} {len(header)}")
         else:

@@ -41,7 +41,7 @@ class _Unpacked(io.RawIOBase):
         try:
             return self._stream.readinto(buffer)
         except Exception as error:
-            if isinstance(error, MemoryError) or getattr(error, "errno", None):
+            if isinstance(error, MemoryError | TokenArenaError) or getattr(error, "errno", None):
                 raise
             raise TokenArenaError(f"{self._name} is compressed, and cut short or damaged. Get it again.") from error
 

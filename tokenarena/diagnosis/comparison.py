@@ -51,7 +51,8 @@ class Comparison:
             truncate = tokenizer.backend.info.truncation != other.backend.info.truncation
             self._left = Side(tokenizer, basis, truncate=truncate, special_tokens=special_tokens)
             self._right = Side(other, basis, truncate=truncate, special_tokens=special_tokens)
-            self._stamps, self._right_name = [tokenizer.stamp, other.stamp], other.name
+            self._stamps, self._right_name = [tokenizer.stamp, other.stamp], other.shown_as
+        self._left_name = tokenizer.name
         self._diagnosis = Diagnosis(self._left, self._right)
         self._groups: dict[str, _Group] = {}
         self._differences: list[Difference] = []
@@ -178,6 +179,7 @@ class Comparison:
             differences=self._differences,
             notices=[*self._notices(), *notices],
             read=read,
+            left_loads_as=self._left_name,
         )
 
     def _notices(self) -> Iterator[str]:

@@ -77,6 +77,7 @@ class Diff(Presentable):
     differences: list[Difference]
     notices: list[str]
     read: list[Read]
+    left_loads_as: str = field(repr=False, compare=False)  # `left` may be a label
 
     @property
     def agrees(self) -> bool:

@@ -94,7 +94,7 @@ def audit(tokenizer: Tokenizer, other: Tokenizer | None) -> Audit:
     }
     return Audit(
         signature([one.stamp for one in (tokenizer, other) if one], words=None, special_tokens=None),
-        tokenizer.name,
+        tokenizer.shown_as,
         counts,
         sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity)),
         dict(scripts.most_common()),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
+from tokenarena.analysis.entrants import own_labels
 from tokenarena.analysis.results import Presentable, Token, tokens_of
 from tokenarena.analysis.signature import signature
 from tokenarena.diagnosis.digit_rules import digit_rule
@@ -87,11 +88,11 @@ def probe(chosen: Sequence[Tokenizer | Failure], extra: Sequence[str]) -> Probin
     named = {f"Your probe {number}": InContext("", text, "") for number, text in enumerate(extra, 1)} | _PROBES
     errors = [f"{one.name}: {one.reason}" for one in chosen if isinstance(one, Failure)]
     working = [one for one in chosen if isinstance(one, Tokenizer)]
-    columns, rules = {}, {}
+    columns, rules, labels = {}, {}, own_labels({one.name: one.shown_as for one in working})
     for tokenizer in working:
         try:
             answers, rule = _answers(tokenizer, list(named.values())), digit_rule(tokenizer.backend)
-            columns[tokenizer.name], rules[tokenizer.name] = answers, rule
+            columns[labels[tokenizer.name]], rules[labels[tokenizer.name]] = answers, rule
         except Exception as error:
             errors.append(f"{tokenizer.name}: {explanation(error)}")
     if not columns:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tokenarena.backends.base import Backend, Entry, Stages, surrounding
+from tokenarena.backends.base import Backend, Entry, Stages, frame_of
 from tokenarena.backends.spelling import spelling
 from tokenarena.diagnosis.alignment import Gap
 from tokenarena.errors import naming
@@ -83,24 +83,18 @@ class Side:
     """A tokenizer as one side of a diff."""
 
     def __init__(self, tokenizer: Tokenizer, basis: Basis, *, truncate: bool, special_tokens: bool) -> None:
-        self.name, self.backend, self.basis = tokenizer.name, tokenizer.backend, basis
+        self.name, self.backend, self.basis = tokenizer.shown_as, tokenizer.backend, basis
         info = self.backend.info
         self.special_ids = set(info.special_tokens.values()) - {info.unknown_id}
         self.entries: dict[int, Entry] = {}  # of the ids met so far that are in the vocabulary
         with naming(self.name):
-            self.frame = self._find_frame()
+            self.frame = frame_of(self.backend)
         self._before, self._after = self.frame if special_tokens else ([], [])
         self._kept = _EVERYTHING
         if truncate and info.truncation:
             length, from_left = info.truncation
             room = max(length - len(self._before) - len(self._after), 0)
             self._kept = slice(-room, None) if from_left and room else slice(room)
-
-    def _find_frame(self) -> tuple[list[int], list[int]]:
-        """The special tokens that the model expects before and after a text."""
-        plain, framed = self.backend.encode_ids(["a"])[0], self.backend.model_input("a")
-        before, after = surrounding(framed, plain)
-        return framed[before], framed[after]
 
     def encode(self, texts: list[str], *, spans: bool = False) -> list[Encoded]:
         """The tokens of the texts themselves: not truncated, and without special tokens."""

@@ -64,7 +64,7 @@ def explain(whole: str, tokenizer: Tokenizer, notices: list[str]) -> Explanation
     entries = backend.entries_by_id([*ids, *model_input])
     return Explanation(
         signature=signature([tokenizer.stamp], words=None, corpus=Digest.of([whole])),
-        tokenizer=tokenizer.name,
+        tokenizer=tokenizer.shown_as,
         format=backend.info.format,
         pipeline=backend.info.pipeline,
         text=text,

@@ -93,7 +93,7 @@ def overlap(tokenizer: Tokenizer, entries: list[Entry], other: Tokenizer) -> Ove
     there = {spelling(entry, other.backend.info): entry.id for entry in theirs}
     shared = here.keys() & there.keys()
     same_id = sum(here[data] == there[data] for data in shared)
-    return Overlap(other.name, len(shared), same_id, len(here) - len(shared), len(there) - len(shared))
+    return Overlap(other.shown_as, len(shared), same_id, len(here) - len(shared), len(there) - len(shared))
 
 
 def search(tokenizer: Tokenizer, query: str, by: str, page: int) -> Matches:
@@ -110,7 +110,7 @@ def search(tokenizer: Tokenizer, query: str, by: str, page: int) -> Matches:
     shown = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
     matches = [Match(Token.of(entry, entry.id), text, script_of(entry, text)) for entry, text in shown]
     signed = signature([tokenizer.stamp], words=None, special_tokens=None)
-    return Matches(signed, tokenizer.name, query, by, len(found), page, pages, matches)
+    return Matches(signed, tokenizer.shown_as, query, by, len(found), page, pages, matches)
 
 
 def _test_for(query: str, by: str, every: list[tuple[Entry, str | None]]) -> Callable[[Entry, str | None], bool]:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from tokenarena import config, tokenizer_manager
@@ -12,6 +12,7 @@ from tokenarena.corpus.stream import Document, Stream
 from tokenarena.engine import local, shards
 from tokenarena.engine.shards import CorpusCounts
 from tokenarena.errors import TokenArenaError, first_line
+from tokenarena.processes import within
 from tokenarena.tokenizer_manager import Tokenizer
 from tokenarena.tokenizer_manager.sources import Reference, resolve
 
@@ -30,8 +31,24 @@ def connect(address: str) -> Iterator[Any]:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise TokenArenaError(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from error
-    with client:
+    try:
         yield client
+    except Exception as error:  # Dask has a dozen errors for a lost connection, and its client notices only later.
+        if isinstance(error, TokenArenaError) or _answers(client):
+            raise
+        raise TokenArenaError(f"The Dask scheduler at {address} has gone away. Start it and run again.") from error
+    finally:
+        with suppress(Exception):
+            client.close(timeout=_CONNECT_SECONDS)
+
+
+def _answers(client: Any) -> bool:
+    try:
+        return client.status == "running" and bool(
+            within(_CONNECT_SECONDS, lambda: client.sync(client.scheduler.identity))
+        )
+    except Exception:
+        return False
 
 
 def count(

@@ -14,6 +14,7 @@ from tokenarena.ui_components.blocks import Cell, Drawing, Table, blocks_of
 from tokenarena.utils import printable
 
 UNWRAPPED = 10_000
+_BAR_WIDTH = 12
 _UNSAFE = regex.compile(r"[[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]--[\n\t\u200e]]", regex.V1)
 _TONES = {"": "", "good": "green", "fair": "yellow", "bad": "red", "muted": "dim"}
 _ROLES = {"verdict": "bold", "heading": "bold", "notice": "yellow", "error": "red", "plain": ""}
@@ -100,4 +101,6 @@ def _column_groups(table: Table, width: int) -> list[list[int]]:
 def _cell(cell: Cell | str) -> Text:
     if isinstance(cell, str):
         return Text(safe(cell))
+    if cell.bar is not None:
+        return Text(f"{'█' * max(round(cell.bar * _BAR_WIDTH), 1):<{_BAR_WIDTH}} {safe(cell.text):>9}")
     return Text(safe(f"{cell.icon} {cell_text(cell)}".lstrip() if cell.icon else cell_text(cell)), _TONES[cell.tone])

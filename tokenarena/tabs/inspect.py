@@ -12,6 +12,7 @@ from tokenarena.ui_components.inspection import inspection_blocks
 from tokenarena.ui_components.states import hint
 
 _IDS, _SPECIAL, _CHAT = "Ids", "Special tokens and attention mask", "Chat template"
+_PARSE = "Parse typed special tokens"
 _CHOOSE = "Choose a tokenizer above."
 
 
@@ -20,7 +21,7 @@ def build(shared: Shared) -> None:
         tokenizer = shared.inspected = shared.tokenizer_picker(
             "Tokenizer to inspect", catalogue.DEFAULT_SET[0], elem_id="inspected"
         )
-        extras = gr.CheckboxGroup([_IDS, _SPECIAL, _CHAT], label="Show", scale=2, elem_id="inspect-extras")
+        extras = gr.CheckboxGroup([_IDS, _SPECIAL, _CHAT, _PARSE], label="Show", scale=2, elem_id="inspect-extras")
     inputs = [shared.text, tokenizer, extras, shared.loss_percent]
     shared.live("inspection", _show, inputs, paged=True)
     why.build(shared, tokenizer)
@@ -35,7 +36,12 @@ def _inspect(workspace: Workspace, text: str, name: str, extras: list[str], perc
     tokenizer = tokenizer_manager.load(workspace.shelf.reference(name or ""))
     chat = _CHAT in extras and tokenizer.backend.info.chat_template is not None
     return api.inspect(
-        text or "", tokenizer, special_tokens=_SPECIAL in extras, chat=chat, loss_limit=loss_limit(percent)
+        text or "",
+        tokenizer,
+        special_tokens=_SPECIAL in extras,
+        chat=chat,
+        parse_special=_PARSE in extras,
+        loss_limit=loss_limit(percent),
     )
 
 

@@ -1,18 +1,24 @@
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 import gradio as gr
 
 from tokenarena import api, config, languages
-from tokenarena.analysis.results import Report
+from tokenarena.analysis.results import Report, Result
 from tokenarena.api.standings import ENGLISH, board_languages
+from tokenarena.board import additions
 from tokenarena.corpus import flores
 from tokenarena.errors import TokenArenaError
 from tokenarena.hosting.supervisor import Task
 from tokenarena.hosting.workspace import Workspace
 from tokenarena.tabs import downloads
-from tokenarena.tabs.common import Shared
+from tokenarena.tabs.common import PRIVATE, Shared, action_of
 from tokenarena.tabs.header import presets
 from tokenarena.tabs.job_form import JobForm
+from tokenarena.ui_components import html
+from tokenarena.ui_components.blocks import Drawing, blocks_of
+from tokenarena.utils import listed
 
 _SETS = {
     "Widely spoken": [
@@ -40,6 +46,8 @@ _SETS = {
     ],
     "All 204": [],
 }
+_KINDS = [("All kinds", ""), ("LLMs", "LLM"), ("Encoders", "encoder"), ("Stand-alone", "stand-alone")]
+_LEADERS = 3
 _CREDIT = "Counted on the 1,012 devtest sentences of FLORES-200 (NLLB Team et al. 2022, CC BY-SA 4.0)."
 
 
@@ -68,6 +76,11 @@ def build(shared: Shared) -> None:
             choices, value=ENGLISH, label="Reference", info="Its premium is 1.", num_choices_shown=None
         )
     presets("Sets", "language-sets", _SETS, chosen)
+    with gr.Row(elem_id="board-filters"):
+        kind = gr.Radio(
+            _KINDS, value="", label="Kind of tokenizer", show_label=False, container=False, elem_id="board-kind"
+        )
+        everyone = gr.Checkbox(label="Show every member of a family", container=False, elem_id="board-everyone")
     selection = [chosen, scripts, reference]
     with gr.Accordion("Add another tokenizer to the board", open=False, elem_id="board-add"):
         newcomer = shared.tokenizer_picker(
@@ -81,12 +94,46 @@ def build(shared: Shared) -> None:
             elem_id="flores-path",
         )
         JobForm(shared, "board-run", "Add to the board", _prepare, [newcomer, archive, *selection])
-    shared.live("board", _board, selection)
-    downloads.of_view(shared, "leaderboard", _board, selection)
+    shown = shared.live("board", _show, [*selection, kind, everyone])
+    downloads.of_view(shared, "leaderboard", _board, [*selection, kind, everyone])
+
+    def try_in_compare(event: gr.EventData) -> Any:
+        names = action_of(event).get("compare")
+        return ([*map(str, names)][:_LEADERS], gr.Tabs(selected="compare")) if isinstance(names, list) else gr.skip()
+
+    shown.click(try_in_compare, None, [shared.picker, shared.tabs], **PRIVATE)
 
 
-def _board(workspace: Workspace, chosen: list[str], scripts: list[str], reference: str) -> Report:
-    return api.leaderboard(chosen, scripts=scripts, reference=reference, added=workspace.board_additions())
+def _board(
+    workspace: Workspace, chosen: list[str], scripts: list[str], reference: str, kind: str, everyone: bool
+) -> Report:
+    options: dict[str, Any] = {"kinds": [kind] if kind else None, "one_per_family": not everyone}
+    return api.leaderboard(chosen, scripts=scripts, reference=reference, added=workspace.board_additions(), **options)
+
+
+def _show(workspace: Workspace, *choices: Any) -> str:
+    report = _board(workspace, *choices)
+    verdict, *others = blocks_of(report)
+    chosen = [corpus.name for corpus in report.corpora if corpus.chosen]
+    leaders = _leaders(report.by_corpus()[chosen[0]]) if len(chosen) == 1 else {}
+    button = (
+        html.action_button(f"Try {listed(list(leaders))} on your text", {"compare": [*leaders.values()]})
+        if leaders
+        else ""
+    )
+    return html.render(
+        [verdict, *([Drawing(f'<p class="invitation">{button}</p>')] if button else []), *others], report.signature
+    )
+
+
+def _leaders(results: list[Result]) -> dict[str, str]:
+    """By label, the name that loads each. A visitor cannot load a file that the host has added."""
+    stored = {one.name: one.loads_as for one in additions.stored()[0]}
+    names = {
+        one.card.label: stored.get(one.tokenizer, one.tokenizer) for one in results if one.rank and not one.same_as
+    }
+    loadable = [label for label, name in names.items() if not (config.is_public() and Path(name).is_absolute())]
+    return {label: names[label] for label in loadable[:_LEADERS]}
 
 
 def _prepare(

@@ -19,7 +19,7 @@ from tokenarena.backends.forwarding import ContainedBackend
 from tokenarena.errors import TokenizerError, contained, explanation
 from tokenarena.processes import in_background, within
 from tokenarena.tokenizer_manager.load_cache import LoadCache
-from tokenarena.tokenizer_manager.sources import Reference, Source, resolve
+from tokenarena.tokenizer_manager.sources import Reference, Source, description, resolve
 from tokenarena.utils import replace_surrogates
 
 # A name, a path, a Reference, or a `tokenizers` or `transformers` object.
@@ -36,6 +36,10 @@ class Tokenizer:
     backend: Backend
     listing: catalogue.Listing | None = None
     commit: str | None = None
+
+    @property
+    def shown_as(self) -> str:
+        return description(self.name).get("label", self.name)
 
     @property
     def identity(self) -> str:

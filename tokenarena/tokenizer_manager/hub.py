@@ -1,9 +1,9 @@
 """Fetch a tokenizer's files from the Hugging Face Hub, or find them in its cache when the Hub is out of reach."""
 
-import errno
 import io
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -17,11 +17,15 @@ from tokenarena.backends.folder import CLASS_FILES, COMPANION_FILES, COMPLETE_FI
 from tokenarena.backends.gguf_header import read_metadata
 from tokenarena.errors import TokenizerError
 from tokenarena.processes import within
+from tokenarena.tokenizer_manager import hub_errors
 from tokenarena.tokenizer_manager.hub_cache import DECIDING_FILES, RepoCache, Snapshot
 from tokenarena.tokenizer_manager.sources import Source
 
 _ANSWER_SECONDS = 10
 _MOST_VOCABULARIES = 6
+_UNREACHABLE = (
+    "The Hub cannot be reached and there is no complete cached copy. Connect to the network, or use a local file."
+)
 _VOCABULARIES = (*(pattern for pattern in VOCABULARY_FILES if pattern != "*.gguf"), "*.spm", "*.codes")
 
 
@@ -29,13 +33,16 @@ def fetch(source: Source) -> Snapshot:
     """The local folder that holds the tokenizer's files."""
     repo = _Repo(source)
     try:
-        return Snapshot(within(config.DOWNLOAD_SECONDS.value, repo.download))
-    except (OSError, httpx2.HTTPError) as error:
-        refused = isinstance(error, errors.RepositoryNotFoundError | errors.RevisionNotFoundError)
+        return Snapshot(within(config.DOWNLOAD_SECONDS.value, partial(hub_errors.patiently, repo.download)))
+    except Exception as error:
+        if not isinstance(error, OSError | httpx2.HTTPError) and not hub_errors.is_from_xet(error):
+            raise
         # The copy that a user once downloaded is theirs to use. A stranger gets no repo that has since been closed.
-        if not (refused and source.stranger) and (cached := repo.cache.find()):
+        if not (hub_errors.is_closed(error) and source.stranger) and (cached := repo.cache.find()):
             return cached
-        raise TokenizerError(_explain(error, source)) from error
+        can_log_in = not source.stranger and not config.is_public()
+        why = hub_errors.explain(error, source.location, can_log_in=can_log_in, revision=source.revision)
+        raise TokenizerError(why or _UNREACHABLE) from error
 
 
 class _NoBar(tqdm):
@@ -53,7 +60,7 @@ class _Repo:
     def download(self) -> Path:
         main = self.wanted or next(self._present(COMPLETE_FILES), None)
         if main and not self.wanted:
-            return self._download(main, COMPANION_FILES)
+            return self._download(main, [*COMPANION_FILES, COMPLETE_FILES[-1]])  # It may have added tokens.
         info = hf.model_info(self.id, revision=self.revision, token=self.token, timeout=_ANSWER_SECONDS)
         listed = [file.rfilename for file in info.siblings or []]
         main = main or main_file(listed)
@@ -131,32 +138,3 @@ class _Recorded(io.RawIOBase):
         data, self._pending = self._pending[: len(buffer)], self._pending[len(buffer) :]
         buffer[: len(data)] = data
         return self._copy.write(data)
-
-
-def _explain(error: Exception, source: Source) -> str:
-    page = f"https://huggingface.co/{source.location}"
-    login = (
-        "download its tokenizer file and upload it here"
-        if source.stranger or config.is_public()
-        else "run `hf auth login`"
-    )
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    if isinstance(error, errors.GatedRepoError):
-        return f"This repo is gated. Accept its terms at {page} and {login}."
-    if isinstance(error, errors.RevisionNotFoundError):
-        return f"The repo has no revision {source.revision!r}. See its branches and commits at {page}"
-    if isinstance(error, errors.RepositoryNotFoundError) or status in (401, 404):
-        return f"The Hub has no such repo, or it is private. Check the spelling; for a private repo, {login}."
-    if status == 403:
-        return f"The Hub refused access (403). Check that your network and login may read {page}"
-    if status == 429:
-        return "The Hub is limiting requests (429). Try again in a few minutes."
-    if status:
-        return f"The Hub is having trouble ({status}). Try again later."
-    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EACCES, errno.EROFS):
-        return "The download cannot be saved: the cache is full or read-only. Free some space, or set HF_HOME."
-    if isinstance(error, TimeoutError):
-        return f"The download took more than {config.DOWNLOAD_SECONDS.value} seconds. Check the network and try again."
-    return (
-        "The Hub cannot be reached and there is no complete cached copy. Connect to the network, or use a local file."
-    )

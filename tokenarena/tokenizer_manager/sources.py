@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Literal
+from urllib.parse import unquote
 
 import regex
 
@@ -12,11 +13,23 @@ from tokenarena import catalogue, config
 from tokenarena.backends import OPTIONS
 from tokenarena.backends.baselines import BASELINES
 from tokenarena.backends.folder import COMPANION_FILES
+from tokenarena.backends.patterns import PATTERNS
 from tokenarena.errors import TokenizerError
 
-_HUB_ID = regex.compile(
-    r"(?:https://huggingface\.co/)?(?P<repo>\w[\w.-]*/\w[\w.-]*)/?(?:@(?P<revision>\w[\w./-]*))?", regex.ASCII
+_REPO = r"(?P<repo>\w[\w.-]*/\w[\w.-]*)"
+_HUB_ID = regex.compile(rf"{_REPO}/?(?:@(?P<revision>\w[\w./-]*))?", regex.ASCII)
+# A page or file as the browser's address bar has it, or a repo as Ollama names it.
+_HUB_ADDRESS = regex.compile(
+    rf"(?i:(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co)/{_REPO}(?::[\w.-]+)?"
+    r"(?:@(?P<revision>\w[\w./-]*)|/(?P<view>tree|blob|resolve|raw)/(?P<revision>[\w.%-]+)(?:/(?P<path>[^#]+?))?)?/?(?:#.*)?",
+    regex.ASCII,
 )
+_VALUES = {
+    **dict.fromkeys(("lowercase", "keep_accents", "prefix_space"), ("true", "false")),
+    "normalize": ("nfc", "none"),
+    "kind": tuple(kind.lower() for kind in catalogue.KINDS),
+}
+_DESCRIPTIONS = ("label", "kind")  # They change no id.
 
 
 @dataclass(frozen=True)
@@ -50,11 +63,34 @@ def stored_names() -> list[str]:
     return sorted(path.parent.name for path in stored_path("").glob("[!.]*/tokenizer.json"))
 
 
+def description(name: str) -> dict[str, str]:
+    """The label and the kind that were typed after a name. A faulty setting is reported when it is loaded."""
+    try:
+        return {key: value for key, value in _split(name)[1].items() if key in _DESCRIPTIONS}
+    except TokenizerError:
+        return {}
+
+
+def _split(typed: str) -> tuple[str, dict[str, str]]:
+    """The name and its settings. An address on the Hub becomes a Hub id."""
+    name, _, settings = typed.strip().partition("?")
+    address = _HUB_ADDRESS.fullmatch(name)
+    if not address:
+        return name, _parse_settings(settings)
+    ours = regex.sub(r"(?:^|&)(?:download|library|text|show_file_info|local-app|utm_\w+)=[^&]*", "", settings)
+    revision, path = (unquote(address[part] or "") for part in ("revision", "path"))
+    file = path and f"file={path}{'/tokenizer.json' if address['view'] == 'tree' else ''}"
+    at = "" if revision in ("", "main") else f"@{revision}"
+    return address["repo"] + at, _parse_settings(file) | _parse_settings(ours)
+
+
 def resolve(reference: Reference) -> Source:
-    name, _, settings = reference.name.strip().partition("?")
-    if settings and not reference.stranger and not reference.own_path and os.path.lexists(reference.name):
-        name, settings = reference.name, ""  # a downloaded file such as tokenizer.json?download=true
-    options = tuple(sorted((_parse_settings(reference.own_settings) | _parse_settings(settings)).items()))
+    is_file = (
+        "?" in reference.name and not reference.stranger and not reference.own_path and os.path.lexists(reference.name)
+    )
+    name, typed = (reference.name, {}) if is_file else _split(reference.name)  # as in tokenizer.json?download=true
+    settings = _parse_settings(reference.own_settings) | typed
+    options = tuple(sorted(item for item in settings.items() if item[0] not in _DESCRIPTIONS))
     if reference.own_path:
         return _path_source(reference.own_path, options, reference.stranger)
     listing = catalogue.find(name)
@@ -66,12 +102,13 @@ def resolve(reference: Reference) -> Source:
     location = listing.source if listing else name
     if location in BASELINES or location.startswith("tiktoken:"):
         if options:
-            raise TokenizerError(f"{name} takes no settings. Remove the part from the question mark on.")
+            raise TokenizerError(f"{name} takes no settings but a label. Remove {options[0][0]}.")
         kind: Literal["baseline", "tiktoken"] = "baseline" if location in BASELINES else "tiktoken"
         return Source(kind, location.removeprefix("tiktoken:"), listing=listing)
     hub_id = _HUB_ID.fullmatch(location)
     if hub_id and ".." not in location and "--" not in hub_id["repo"] and not _names_a_file(hub_id["repo"]):
         stranger = reference.stranger and (listing is None or bool(options))
+        options = tuple(sorted((_parse_settings(listing.settings if listing else "") | dict(options)).items()))
         return Source("hub", hub_id["repo"], hub_id["revision"], options, stranger, listing=listing)
     raise TokenizerError(_unknown_name(name, reference.stranger))
 
@@ -94,18 +131,22 @@ def _path_source(path: Path, options: tuple[tuple[str, str], ...], stranger: boo
 
 
 def _parse_settings(typed: str) -> dict[str, str]:
-    """`lowercase=true&pattern=a&b`. A pattern takes the rest as it is, so a regular expression needs no escaping."""
+    """`lowercase=true&pattern=a&b`. A regular expression takes the rest as it is, so it needs no escaping."""
     before, has_pattern, pattern = typed.partition("pattern=")
+    if (named := pattern.partition("&"))[0] in PATTERNS:
+        before, pattern = f"{before}&{named[2]}", named[0]
     options = {"pattern": pattern} if has_pattern else {}
     for setting in filter(None, before.split("&")):
         key, _, value = setting.strip().partition("=")
-        if key not in OPTIONS:
-            raise TokenizerError(f"There is no setting {key!r}. Choose from {', '.join(OPTIONS)}.")
+        if key not in (*OPTIONS, *_DESCRIPTIONS):
+            raise TokenizerError(f"There is no setting {key!r}. Choose from {', '.join([*OPTIONS, *_DESCRIPTIONS])}.")
         if key == "file" and (PurePosixPath(value).is_absolute() or ".." in value or "\\" in value):
             raise TokenizerError("The setting file must name a file inside the repo or folder.")
-        if key != "file" and value.lower() not in ("true", "false"):
-            raise TokenizerError(f"The setting {key} is {value!r}. Set it to true or false.")
-        options[key] = value if key == "file" else value.lower()
+        if key == "label" and not 0 < len(value.strip()) <= 60:
+            raise TokenizerError("The label must have 1 to 60 characters. Write it like ?label=Mine.")
+        if key in _VALUES and value.lower() not in _VALUES[key]:
+            raise TokenizerError(f"The setting {key} is {value!r}. Set it to {' or '.join(_VALUES[key])}.")
+        options[key] = value.lower() if key in _VALUES else value.strip()
     return options
 
 

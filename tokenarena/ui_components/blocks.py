@@ -33,6 +33,7 @@ class Cell:
     tone: Tone = ""
     icon: str = ""  # drawn before the text, but not in Markdown or LaTeX
     heat: float | None = None  # 0 to 1, the shade in a heatmap
+    bar: float | None = None  # 0 to 1, the length of a bar beside the text
     tokens: list[Token] | None = None  # drawn as chips in HTML, in place of the text
     action: dict[str, Any] | None = None  # in the app, a button that sends this to its view's click listener
 

@@ -110,6 +110,8 @@ def _content(cell: Cell) -> str:
             if cell.text.isascii() and not cell.tone
             else f"<bdi{_class(cell.tone)}>{escape(cell.text)}</bdi>"
         )
+    if cell.bar is not None:
+        main = f'<span class="bar"><span aria-hidden="true" style="--length:{cell.bar:.3f}"></span>{main}</span>'
     icon = f'<span class="icon" aria-hidden="true">{escape(cell.icon)}</span>' if cell.icon else ""
     return icon + main + (f"<small{_class(cell.tone)}>{escape(cell.detail)}</small>" if cell.detail else "")
 

@@ -9,7 +9,7 @@ from tokenarena.ui_components.blocks import Cell, Chart, Column, Row, Table, Ton
 
 _MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
 _BAND_TONES: dict[str, Tone] = {"excellent": "good", "good": "fair", "poor": "bad"}
-_RANK = Column("Rank", "Fewest tokens first. A tokenizer that loses the text has no rank.")
+RANK = Column("Rank", "Fewest tokens first. A tokenizer that loses the text has no rank.")
 TOKENS = Column("Tokens", "How many tokens the text becomes. Models are priced and limited by this.", "lower", True)
 _COUNT_COLUMNS = {
     "input_tokens": Column("Input", "What all the requests send: each has the whole history.", "lower", True),
@@ -64,6 +64,10 @@ def _shown_metrics(results: Sequence[Result]) -> list[str]:
     return names + [name for name in optional if any(result.metrics.get(name) is not None for result in working)]
 
 
+def rank_cell(result: Result, *, medals: bool = True) -> Cell:
+    return Cell(str(result.rank or "–"), icon=_MEDALS.get(result.rank or 0, "") if medals else "")
+
+
 def name_cell(result: Result) -> Cell:
     return Cell(result.card.label, result.card.maker)
 
@@ -84,12 +88,12 @@ def value_cell(result: Result, name: str) -> Cell:
 def ranked_table(results: Sequence[Result], title: str = "", *, folded: bool = False) -> Table:
     names = _shown_metrics(results)
     contest = sum(result.rank is not None and not result.same_as for result in results) > 1
-    columns = [_RANK, Column("Tokenizer"), Column("Algorithm", "How the tokenizer decides where to cut."), TOKENS]
+    columns = [RANK, Column("Tokenizer"), Column("Algorithm", "How the tokenizer decides where to cut."), TOKENS]
 
     def row(result: Result) -> Row:
         if result.error:
             return Row(["–", name_cell(result)], result.error, "bad")
-        rank = Cell(str(result.rank or "–"), icon=_MEDALS.get(result.rank or 0, "") if contest else "")
+        rank = rank_cell(result, medals=contest)
         cells: list[Cell | str] = [rank, name_cell(result), result.card.algorithm, f"{result.counts['tokens']:,}"]
         notes = [f"No rank. {result.unranked_because}"] if result.unranked_because else []
         notes += [f"The same tokenizer as {result.same_as}."] if result.same_as else []

@@ -1,6 +1,7 @@
 """The view of a comparison, a benchmark or the leaderboard."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tokenarena.analysis.metrics import DIGIT_METRICS, METRICS
 from tokenarena.analysis.results import Report, Result
@@ -8,6 +9,7 @@ from tokenarena.ui_components import charts, figures, matrix, ranking
 from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, blocks_of
 from tokenarena.ui_components.cells import Page
 from tokenarena.ui_components.reading import what_was_read
+from tokenarena.ui_components.standings import ranked_list
 from tokenarena.ui_components.token_view import EXPORT_CHARS, live_page, token_view
 
 _MOST_TABLES = 12
@@ -24,11 +26,16 @@ def report_blocks(report: Report, page: int | None = None) -> list[Block]:
     blocks += what_was_read(report.read)
     results = report.by_corpus()
     corpora = {corpus: results[corpus.name] for corpus in report.corpora if not corpus.is_word_list}
-    if len(corpora) == 1:
+    chosen = {corpus: own for corpus, own in corpora.items() if corpus.chosen}
+    if len(corpora) == 1 and report.kind != "leaderboard":
         blocks += _one_corpus(report, next(iter(corpora.values())), page)
+    elif report.kind == "leaderboard" and len(chosen) == 1:
+        blocks.append(ranked_list(*next(iter(chosen.items()))))
+        blocks += [
+            replace(one, folded=True) for one in matrix.across_corpora(report, corpora) if isinstance(one, Table)
+        ]
     elif corpora:
-        chosen = [own for corpus, own in corpora.items() if corpus.chosen]
-        overall = chosen[0] if len(chosen) == 1 and report.kind == "bench" else report.totals
+        overall = next(iter(chosen.values())) if len(chosen) == 1 else report.totals
         blocks += figures.totals(ranking.counted(overall), "In total")
         blocks += [*matrix.across_corpora(report, corpora), *figures.lengths(overall), *figures.numbers(overall)]
         if len(corpora) <= _MOST_TABLES and report.kind != "leaderboard":

@@ -1,0 +1,84 @@
+"""The tokenizers that the user has put on the leaderboard: a file of counts for each, in the data folder."""
+
+import json
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+from tokenarena import board, config, files
+from tokenarena.analysis.metrics import COUNT_NAMES
+from tokenarena.analysis.results import Card
+from tokenarena.analysis.run import Measurement
+from tokenarena.digest import Digest
+from tokenarena.errors import TokenArenaError
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Addition:
+    """One tokenizer's counts on the board's text."""
+
+    name: str
+    card: Card
+    counts: dict[str, Measurement]  # by language
+    loads_as: str = ""  # on this machine; visitors never see it
+
+
+def _folder() -> Path:
+    return config.data_folder() / "board"
+
+
+def _path(name: str) -> Path:
+    return _folder() / f"{Digest.of([name.casefold()])}.json"
+
+
+def store(addition: Addition) -> None:
+    content = {
+        "format": FORMAT_VERSION,
+        "version": config.VERSION,
+        "name": addition.name,
+        "loads_as": addition.loads_as,
+        "card": asdict(addition.card),
+        "languages": {
+            code: {"text": board.shipped().hashes[code], "round_trip": one.round_trip, "counts": one.counts}
+            for code, one in addition.counts.items()
+        },
+    }
+    files.write_text(_path(addition.name), json.dumps(content, ensure_ascii=False))
+
+
+def remove(addition: Addition) -> None:
+    try:
+        _path(addition.name).unlink(missing_ok=True)
+    except OSError as error:
+        raise TokenArenaError(f"Cannot remove {addition.name}: {error.strerror}. Check the data folder.") from error
+
+
+def stored() -> tuple[list[Addition], list[str]]:
+    """Those that can be read, and a notice for each that cannot."""
+    found, notices = [], []
+    for path in sorted(_folder().glob("*.json")):
+        try:
+            found.append(_read(path))
+        except TokenArenaError as error:
+            notices.append(str(error))
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            notices.append(f"An added tokenizer is left out, because board/{path.name} is damaged. Add it again.")
+    return sorted(found, key=lambda one: one.name), notices
+
+
+def _read(path: Path) -> Addition:
+    content = json.loads(path.read_bytes())
+    if content["format"] > FORMAT_VERSION:
+        raise TokenArenaError(f"board/{path.name} was written by a newer release. Upgrade tokenarena to see it.")
+    card = Card(**{one.name: content["card"][one.name] for one in fields(Card) if one.name in content["card"]})
+    counts = {
+        code: Measurement({name: _count(one["counts"].get(name)) for name in COUNT_NAMES}, one["round_trip"])
+        for code, one in content["languages"].items()
+        if one["text"] == board.shipped().hashes.get(code)
+    }
+    return Addition(content["name"], card, counts, content["loads_as"])
+
+
+def _count(stored: int | None) -> int | None:
+    return None if stored is None else int(stored)

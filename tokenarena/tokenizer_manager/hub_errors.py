@@ -1,0 +1,92 @@
+"""Why a request to the Hub failed, in the user's terms; and trying again where that may pass."""
+
+import errno
+import time
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+import regex
+from huggingface_hub import errors
+
+from tokenarena import config
+
+T = TypeVar("T")
+_PASSING, _PAUSES = (500, 502, 503, 504), (0.3, 1, 2)
+_UNWRITABLE = {errno.EROFS: "read-only", errno.EACCES: "read-only", errno.ENOSPC: "full", errno.ENOTDIR: "no folder"}
+_BAD_TOKEN = regex.compile(r"(?i)invalid credentials|invalid (user |access )*token|token.* (expired|invalid|revoked)")
+_XET = regex.compile(r"(?i)\bxet|\bcas[- _]|reconstruction")
+
+
+def patiently(request: Callable[[], T]) -> T:
+    for pause in _PAUSES:
+        try:
+            return request()
+        except errors.HfHubHTTPError as error:
+            if error.response.status_code not in _PASSING:
+                raise
+        time.sleep(pause)
+    return request()
+
+
+def _with_causes(error: BaseException | None) -> Iterator[BaseException]:
+    """The Hub's library wraps precise errors in general ones."""
+    while error is not None:
+        yield error
+        error = error.__cause__
+
+
+def is_from_xet(error: BaseException) -> bool:
+    """Its transfers run in Rust, whose errors arrive with no type of their own."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_name != "xet_get":
+        frames = frames.tb_next
+    return frames is not None or (isinstance(error, RuntimeError) and _XET.search(str(error)) is not None)
+
+
+def is_closed(error: BaseException) -> bool:
+    return isinstance(error, errors.RepositoryNotFoundError | errors.RevisionNotFoundError)
+
+
+def explain(error: BaseException, repo: str, *, can_log_in: bool, revision: str | None = None) -> str | None:
+    """`repo` is like `owner/name` or `datasets/owner/name`. None means that the Hub gave no answer."""
+    chain, page = list(_with_causes(error)), f"https://huggingface.co/{repo}"
+    login = "run `hf auth login`" if can_log_in else "download its tokenizer file and upload it here"
+    answer = next((one for one in chain if isinstance(one, errors.HfHubHTTPError)), None)
+    status = answer.response.status_code if answer else None
+    if state := next(filter(None, map(_cache_state, chain)), None):
+        return (
+            f"The download cannot be saved: the Hub's cache is {state}. Set HF_HUB_CACHE to a folder with room in it."
+        )
+    if answer and status == 401 and _BAD_TOKEN.search(answer.server_message or ""):
+        return (
+            "The Hub rejects the login token, which is invalid or has expired. Renew it, or unset HF_TOKEN and log out."
+        )
+    if isinstance(answer, errors.GatedRepoError):
+        thing = "data set" if repo.startswith("datasets/") else "repo"
+        return f"This {thing} is gated. Accept its terms at {page} and {login}."
+    if status == 402:
+        return "The Hub asks for payment (402): the account or the repo is over its quota. See the billing settings."
+    if any(map(is_from_xet, chain)):
+        return (
+            "The Hub answered, but its Xet storage refused the download or is out of reach. "
+            "Let your network reach *.xethub.hf.co, or set HF_HUB_DISABLE_XET=1."
+        )
+    if isinstance(answer, errors.RevisionNotFoundError):
+        which = f"revision {revision!r}" if revision else "such revision"
+        return f"The repo has no {which}. See its branches and commits at {page}"
+    if isinstance(answer, errors.RepositoryNotFoundError) or status in (401, 404):
+        return f"The Hub has no such repo, or it is private. Check the spelling; for a private repo, {login}."
+    if status == 403:
+        return f"The Hub refused access (403). Check that your network and login may read {page}"
+    if status == 429:
+        return "The Hub is limiting requests (429). Try again in a few minutes."
+    if status:
+        return f"The Hub is having trouble ({status}). Try again later."
+    if isinstance(error, TimeoutError):
+        return f"The download took more than {config.DOWNLOAD_SECONDS.value} seconds. Check the network and try again."
+    return None
+
+
+def _cache_state(error: BaseException) -> str | None:
+    from_rust = regex.search(r"\(os error (\d+)\)", str(error))
+    return _UNWRITABLE.get(int(from_rust[1]) if from_rust else getattr(error, "errno", None) or 0)
