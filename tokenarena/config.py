@@ -81,6 +81,7 @@ def turn_public() -> None:
 def quieten_libraries() -> None:
     """For the command line and the app, which own their process. The library leaves its host's settings alone."""
     os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")  # It would warn that PyTorch is missing.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     # These log tracebacks and retries for failures that are reported in one line here.
     os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")

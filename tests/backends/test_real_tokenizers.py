@@ -15,6 +15,7 @@ from transformers import AutoTokenizer
 from transformers.models.qwen2.tokenization_qwen2 import PRETOKENIZE_REGEX
 
 import tokenarena
+from tokenarena import board
 from tokenarena.tokenizer_manager import load
 
 pytestmark = pytest.mark.slow
@@ -61,7 +62,12 @@ def test_ids_in_ten_scripts_and_the_shipped_counts(name):
     maker, texts = MAKERS[name](folder), [line for code in SENTENCES for line in flores[code][:100]] + ODD_STRINGS
     assert load(folder).backend.encode_ids(texts) == list(map(maker, texts))
 
-    board = tokenarena.leaderboard(["arb_Arab", "hin_Deva", "ben_Beng"])
+    shown = tokenarena.leaderboard(["arb_Arab", "hin_Deva", "ben_Beng"])
     for code in ("arb_Arab", "hin_Deva", "ben_Beng"):
-        assert board[name, code].counts["tokens"] == sum(len(maker(line)) for line in flores[code])
-    assert board[name, "hin_Deva"].counts == tokenarena.benchmark(flores["hin_Deva"], [folder]).results[0].counts
+        assert shown[name, code].counts["tokens"] == sum(len(maker(line)) for line in flores[code])
+    assert shown[name, "hin_Deva"].counts == tokenarena.benchmark(flores["hin_Deva"], [folder]).results[0].counts
+
+
+@pytest.mark.parametrize("name", ["XLM-R", "mBERT", "GPT-2", "BERT", "BERT-cased", "T5", "Whisper", "SmolLM2"])
+def test_the_board_knows_a_hub_tokenizer_as_it_loads_today(name):
+    assert load(name).identity == board.shipped().cards[name].identity

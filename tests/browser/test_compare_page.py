@@ -197,3 +197,10 @@ def test_the_two_endpoints(server):
     assert [result["counts"]["tokens"] for result in compared["results"]] == [1, 2]
     with pytest.raises(AppError, match="No tokenizer or file"):
         client.predict("a", "unheard of", api_name="/inspect")
+
+
+def test_a_file_that_cannot_be_opened_says_why_and_its_name_stays_text(page, tmp_path):
+    (tmp_path / "a&b.txt").write_bytes("كتاب".encode("cp1256"))
+    page.locator("#shared-text input[type=file]").set_input_files(tmp_path / "a&b.txt")
+    expect(page.locator("#notice-failure")).to_contain_text("b.txt is not UTF-8 text")
+    assert "&amp;" not in page.locator("#notice-failure").inner_text()

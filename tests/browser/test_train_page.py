@@ -5,6 +5,8 @@ import serving
 from playwright.sync_api import expect
 from serving import open_page, open_tab, pick
 from texts import in_ten_scripts, sample_lines
+from tiny import tiny_file
+from tiny_models import ENTRIES, loaded_model, saved_model
 from tokenizers import Tokenizer
 
 
@@ -101,6 +103,7 @@ def test_on_a_shared_host_an_extended_tokenizer_is_the_visitors_alone(browser, t
         page.get_by_label("Extend an existing one").check()
         pick(page, "#train-base", "distilbert/distilgpt2")  # Not in the catalogue, so it is run apart.
         page.locator("#train-add input").fill("300")
+        expect(page.locator("#train-weights")).to_be_hidden()
         button(page, "Start").click()
         expect(page.locator("#train .verdict")).to_contain_text("by 300 entries")
         expect(page.locator("#trained input")).to_have_value("Wider")
@@ -116,3 +119,42 @@ def test_on_a_shared_host_an_extended_tokenizer_is_the_visitors_alone(browser, t
         assert not list(tmp_path.iterdir())
         page.context.close()
         other.context.close()
+
+
+def test_one_form_converts_extends_with_weights_and_prunes(browser, tmp_path):
+    saved_model(base := tmp_path / "base")
+    verdict, made = "#train .verdict", tmp_path / "data" / "tokenizers"
+    with serving.serve(env={"TOKENARENA_DATA": str(tmp_path / "data")}) as server:
+        page = open_page(browser, server.url)
+        open_tab(page, "Train")
+        page.get_by_label("Convert one").check()
+        pick(page, "#train-base", str(tiny_file("byte_fallback.model")))
+        button(page, "Start").click()
+        expect(page.locator(verdict)).to_contain_text("It gives the same ids")
+
+        page.get_by_label("Extend an existing one").check()
+        page.locator("#train-text textarea").fill("\n".join(sample_lines("hin_Deva", 80)))
+        page.locator("#train-name input").fill("Hindi")
+        pick(page, "#train-base", str(base))
+        page.locator("#train-add input").fill("100")
+        page.locator("#train-weights input").fill(str(base))
+        page.get_by_label("Keep vowel signs").check()
+        page.get_by_label("Also draw fertility").check()
+        button(page, "Start").click()
+        expect(page.locator(verdict)).to_contain_text("3,200 parameters")  # 100 rows of 16, in and out
+        expect(page.locator("#train")).to_contain_text("keeps the marks of Devanagari")
+        expect(page.locator("#train .chart")).to_have_count(1)
+        assert loaded_model(made / "Hindi").config.vocab_size == ENTRIES + 100
+        expect(page.locator("#trained input")).to_have_value("Hindi")
+        button(page, "Download folder as zip").click()
+        expect(page.locator("#notice-failure")).to_contain_text(str(made / "Hindi"))
+
+        page.get_by_label("Prune one").check()
+        page.locator("#train-name input").fill("Lean")
+        pick(page, "#train-base", "Hindi")
+        page.locator("#train-weights input").fill("Hindi")
+        page.locator("#train-keep input").fill("300")
+        button(page, "Start").click()
+        expect(page.locator(verdict)).to_contain_text("Pruned Hindi to 300 entries")
+        assert loaded_model(made / "Lean").config.vocab_size == 300
+        page.context.close()

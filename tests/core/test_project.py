@@ -22,7 +22,7 @@ from tokenarena.analysis.metrics import COUNT_NAMES, METRICS
 
 LAYERS = [
     *("__main__", "cli", "app", "tabs", "hosting", "__init__", "api", "export", "ui_components", "board", "training"),
-    *("diagnosis", "engine", "analysis", "corpus", "tokenizer_manager", "backends", "jobs", "processes"),
+    *("weights", "diagnosis", "engine", "analysis", "corpus", "tokenizer_manager", "backends", "jobs", "processes"),
     *("catalogue", "digest", "languages", "files", "config", "utils", "errors"),
 ]
 SOURCES = sorted((ROOT / "tokenarena").rglob("*.py"))

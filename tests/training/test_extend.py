@@ -7,8 +7,7 @@ from huggingface_hub import hf_hub_download
 from texts import SENTENCES, sample_lines
 from tokenizers import AddedToken, Tokenizer, models, pre_tokenizers
 
-from tokenarena import catalogue
-from tokenarena.api.training import extend
+from tokenarena.api import extend
 from tokenarena.errors import TokenArenaError
 from tokenarena.ui_components import html
 from tokenarena.ui_components.blocks import blocks_of
@@ -95,19 +94,17 @@ def test_the_cap_of_gpt2_on_hindi_is_stated(tmp_path):
     assert "cannot go below 3.00" in report.notices[0]
 
 
-@pytest.mark.parametrize("repo", ["openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
-def test_auto_tokenizer_loads_the_folder_with_the_old_special_tokens(tmp_path, repo):
-    from transformers import AutoTokenizer
-
-    extend(repo, sample_lines("arb_Arab", 50), tmp_path / "out", add=100)
-    old, new = AutoTokenizer.from_pretrained(repo), AutoTokenizer.from_pretrained(tmp_path / "out")
-    for role in ("bos_token_id", "eos_token_id", "unk_token_id", "pad_token_id", "chat_template"):
-        assert getattr(new, role) == getattr(old, role)
-    assert len(new) == len(old) + 100
-    saved = Tokenizer.from_file(str(tmp_path / "out" / "tokenizer.json"))
-    for text in catalogue.SAMPLES.values():
-        assert new(text)["input_ids"] == saved.encode(text).ids
-    assert len(json.loads((tmp_path / "out" / "new_tokens.json").read_text("utf-8"))["new_tokens"]) == 100
+def test_a_sweep_is_what_separate_runs_give(tmp_path):
+    corpus = sample_lines("arb_Arab", 300)
+    swept = extend("GPT-2", corpus, tmp_path / "swept.json", add=200, sweep=[50, 400])
+    assert [point.vocab_size - 50_257 for point in swept.sweep] == [0, 50, 200, 400]
+    assert swept.vocab_size == 50_457
+    assert swept.sweep[0].tokens == swept.evaluation["GPT-2"].counts["tokens"]
+    for point in swept.sweep[1:]:
+        alone = extend("GPT-2", corpus, tmp_path / f"{point.vocab_size}.json", add=point.vocab_size - 50_257)
+        assert point.tokens == alone.evaluation[alone.tokenizer].counts["tokens"]
+    assert (tmp_path / "swept.json").read_bytes() == (tmp_path / "50457.json").read_bytes()
+    assert "Fertility by new entries" in html.render(blocks_of(swept))
 
 
 @pytest.mark.parametrize(
@@ -115,8 +112,7 @@ def test_auto_tokenizer_loads_the_folder_with_the_old_special_tokens(tmp_path, r
     [
         ("BERT", ["text"], 5, "WordPiece tokenizer, and only BPE can be extended"),
         ("T5", ["text"], 5, "Unigram tokenizer, and only BPE can be extended"),
-        ("bytes", ["text"], 5, "only BPE can be extended"),
-        (str(MISTRAL_MODEL), ["text"], 5, "Give its tokenizer.json"),
+        ("bytes", ["text"], 5, "only code defines"),
         (Tokenizer(models.BPE({"a": 0}, [], end_of_word_suffix="</w>")), ["a"], 5, "prefix or suffix"),
         ("GPT-2", [], 5, "has no text"),
         ("GPT-2", ["text"], 0, "from 1 up"),

@@ -20,6 +20,13 @@ def test_a_stored_folder_of_format_1_opens_by_its_name():
     assert AutoTokenizer.from_pretrained(FOLDER).encode("cd ab") == [1, 263, 262, 2]
 
 
+def test_a_map_of_ids_is_still_written_as_in_format_1(tmp_path):
+    # 261 entries must stay, and "cd" is the one more that the corpus needs.
+    tokenarena.prune(FOLDER, ["cd"], tmp_path / "fewer", keep=262, hold_out=0)
+    stored = json.loads(FOLDER.with_name("id-map-format-1.json").read_bytes())
+    assert json.loads((tmp_path / "fewer/id_map.json").read_bytes()) == stored
+
+
 def test_a_list_of_new_tokens_is_still_written_as_in_format_1(tmp_path):
     stored = json.loads((FOLDER / "new_tokens.json").read_bytes())
     tokenarena.train(["ab ab ab"] * 3, tmp_path / "base", vocab_size=263, hold_out=0)

@@ -5,7 +5,7 @@ from huggingface_hub import hf_hub_download
 from support import flores_devtest, shared
 from tokenizers import Tokenizer
 
-from tokenarena.api.training import extend, train
+from tokenarena.api import extend, train
 
 pytestmark = pytest.mark.slow
 

@@ -1,15 +1,17 @@
 """The verbs: names and text in, results out. The page, the command line and the library all call these."""
 
+from tokenarena.api.adapting import convert, extend, prune
 from tokenarena.api.corpora import benchmark
 from tokenarena.api.explaining import audit, diff, explain, probe, search
 from tokenarena.api.standings import leaderboard
 from tokenarena.api.text import compare, decode, inspect, list_tokenizers
-from tokenarena.api.training import extend, train
+from tokenarena.api.training import train
 
 __all__ = [
     "audit",
     "benchmark",
     "compare",
+    "convert",
     "decode",
     "diff",
     "explain",
@@ -18,6 +20,7 @@ __all__ = [
     "leaderboard",
     "list_tokenizers",
     "probe",
+    "prune",
     "search",
     "train",
 ]

@@ -123,6 +123,7 @@ def _open_file(path: Path, options: dict[str, str], companions: Companions | Non
     companions = companions or _companions_of(path, found)
     backend = _open_with(companions, path, found, options)
     backend.sign(*vars(companions).values())
+    backend.describe(companions)
     return backend
 
 

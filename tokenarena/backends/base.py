@@ -9,13 +9,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import regex
 
 from tokenarena.backends.chat import ChatTemplate, Conversation
-from tokenarena.backends.companions import Added
+from tokenarena.backends.companions import Added, Companions
 from tokenarena.backends.requests import Lengths, prompt_lengths
 from tokenarena.backends.spelling import spelling
 from tokenarena.errors import TokenizerError
@@ -60,6 +60,10 @@ class Info:
     has_decoder: bool = True
     chat_template: ChatTemplate | None = None
     memory: int = 0
+    # What the files beside it say, for a folder that is made from it.
+    config: dict[str, Any] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
+    family: str | None = None
 
 
 @dataclass(frozen=True)
@@ -156,7 +160,7 @@ class Backend(ABC):
         return False
 
     def tokenizer_json(self) -> str | None:
-        """The tokenizer as a `tokenizer.json`, if it is one."""
+        """The tokenizer as a `tokenizer.json`, if it is one or can be rebuilt as one."""
         return None
 
     def chat(self, text: str) -> tuple[str, list[int]]:
@@ -230,6 +234,13 @@ class Backend(ABC):
     @cached_property
     def _spellings(self) -> frozenset[bytes]:
         return frozenset(spelling(entry, self.info) for entry in self.vocabulary())
+
+    def describe(self, companions: Companions) -> None:
+        config = {key: value for key, value in companions.config.items() if key != "added_tokens_decoder"}
+        listed = [token.content for token in companions.named if token.content not in companions.roles.values()]
+        if listed and not config.keys() & {"additional_special_tokens", "extra_special_tokens"}:
+            config["additional_special_tokens"] = listed
+        self.info = replace(self.info, config=config, roles=companions.roles, family=companions.family)
 
     def sign(self, *influences: object) -> None:
         """Let the content hash cover more than the main file: anything else that can change an id."""

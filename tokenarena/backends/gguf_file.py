@@ -10,6 +10,7 @@ from tokenarena.backends.patterns import PATTERNS, WHOLE_WORDS_FIRST, split_patt
 from tokenarena.errors import TokenizerError
 
 _UNKNOWN, _CONTROL, _USER_DEFINED, _UNUSED, _BYTE = 2, 3, 4, 5, 6
+_ROLES = {"bos": "bos", "eos": "eos", "unk": "unknown", "pad": "padding"}
 _DEEPSEEK_WORDS = (
     r"[!-/:-@\[-`{-~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+| ?[\p{P}\p{S}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
@@ -45,7 +46,9 @@ def load(path: Path, options: dict[str, str]) -> Backend:
     if "tokens" not in fields:
         raise TokenizerError("This GGUF file holds no tokenizer. For a model in several parts, give the first.")
     named = {
-        f"{end}_token": fields["tokens"][fields[key]] for end in ("bos", "eos") if (key := f"{end}_token_id") in fields
+        f"{end}_token": fields["tokens"][fields[key]]
+        for end, stored in _ROLES.items()
+        if (key := f"{stored}_token_id") in fields
     }
     # `legacy` is how a config says what llama.cpp always does: put a space after each special token.
     config = {
@@ -54,6 +57,12 @@ def load(path: Path, options: dict[str, str]) -> Backend:
         "add_eos_token": fields.get("add_eos_token"),
     }
     companions = Companions(config, chat_template=chat_template(metadata.get("tokenizer.chat_template"), named))
+    backend = _rebuilt(fields, companions, options)
+    backend.describe(Companions(roles=named))
+    return backend
+
+
+def _rebuilt(fields: dict[str, Any], companions: Companions, options: dict[str, str]) -> Backend:
     if fields["model"] == "llama":
         if "pattern" in options:
             raise TokenizerError("The setting 'pattern' does not apply to a SentencePiece vocabulary. Remove it.")

@@ -101,6 +101,11 @@ class RanksBackend(Backend):
         except regex.error:  # syntax that only tiktoken's own engine knows
             return None
 
+    def tokenizer_json(self) -> str:
+        from tokenarena.backends.conversion import from_ranks
+
+        return from_ranks(self, self._tokens, self._pattern, composes=self._composes)
+
     def keeps_words_apart(self) -> bool:
         def cuts(text: str) -> list[int]:
             return [start for start, _ in self._pre_tokens(text) or []]

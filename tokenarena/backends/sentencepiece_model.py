@@ -127,6 +127,11 @@ class SentencePieceBackend(Backend):
         model.normalizer_spec.add_dummy_prefix = model.normalizer_spec.remove_extra_whitespaces = False
         return SentencePieceProcessor(model_proto=model.SerializeToString())
 
+    def tokenizer_json(self) -> str:
+        from tokenarena.backends.conversion import from_sentencepiece
+
+        return from_sentencepiece(self, ModelProto.FromString(self._processor.serialized_model_proto()))
+
     def keeps_words_apart(self) -> bool:
         # Unigram adds up rounded scores over the whole text, so earlier words can decide a near tie in a later one.
         return (

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tokenarena.backends.base import Backend, Encoding, Entry, Info, sha256
-from tokenarena.backends.companions import Companions, chat_template, read_object
+from tokenarena.backends.companions import Added, Companions, chat_template, read_object
 from tokenarena.backends.tokenizer_json import JsonBackend
 from tokenarena.errors import TokenizerError, first_line
 
@@ -20,8 +20,8 @@ _READ_BEFORE_CLEARING = {"init_inputs", "fast_tokenizer_files", "tokenizer_class
 def load(folder: Path, companions: Companions, options: dict[str, str]) -> Backend:
     if "auto_map" in companions.config:
         raise TokenizerError("Its ids are defined by code in the repo, which is never run. Use a tokenizer.json of it.")
-    cleared: dict[str, Any] = dict.fromkeys(_keys_with_paths(companions.config))
-    if _keys_with_paths(read_object(folder / "special_tokens_map.json")) or cleared.keys() & _READ_BEFORE_CLEARING:
+    cleared: dict[str, Any] = dict.fromkeys(keys_with_paths(companions.config))
+    if keys_with_paths(read_object(folder / "special_tokens_map.json")) or cleared.keys() & _READ_BEFORE_CLEARING:
         raise TokenizerError("Its config points to files outside its folder. Use a tokenizer.json of it.")
     from transformers import AutoTokenizer
 
@@ -42,7 +42,7 @@ def load(folder: Path, companions: Companions, options: dict[str, str]) -> Backe
     return backend
 
 
-def _keys_with_paths(config: dict[str, Any]) -> list[str]:
+def keys_with_paths(config: dict[str, Any]) -> list[str]:
     """A class opens the paths in its config: stale ones of its author's, or a stranger's aimed at the host."""
     return [
         key
@@ -56,7 +56,16 @@ def from_object(tokenizer: Any) -> Backend:
     if hasattr(tokenizer, "to_str"):
         return JsonBackend(tokenizer.to_str().encode(), Companions())
     named = {key: token for key, token in tokenizer.special_tokens_map.items() if isinstance(token, str)}
-    companions = Companions(chat_template=chat_template(tokenizer.chat_template, named))
+    settings = (
+        "model_max_length",
+        "padding_side",
+        "truncation_side",
+        "model_input_names",
+        "clean_up_tokenization_spaces",
+    )
+    config = {name: getattr(tokenizer, name) for name in settings}
+    listed = list(map(Added, tokenizer.all_special_tokens))
+    companions = Companions(config, roles=named, chat_template=chat_template(tokenizer.chat_template, named))
     backend: Backend
     if hasattr(tokenizer, "backend_tokenizer"):
         backend = JsonBackend(tokenizer.backend_tokenizer.to_str().encode(), companions, format="transformers")
@@ -64,6 +73,7 @@ def from_object(tokenizer: Any) -> Backend:
         backend = ClassBackend(tokenizer, companions)
         backend.sign(_saved_form(tokenizer))
     backend.sign(companions.chat_template)
+    backend.describe(replace(companions, named=listed))
     return backend
 
 

@@ -9,6 +9,7 @@ from tokenarena.cli import (
     audit,
     bench,
     compare,
+    convert,
     decode,
     diff,
     explain,
@@ -17,6 +18,7 @@ from tokenarena.cli import (
     leaderboard,
     listing,
     probe,
+    prune,
     serve,
     show,
     streams,
@@ -44,8 +46,8 @@ for command in (
 ):
     commands.command()(with_output_check(command))
 # Their -o is a tokenizer, and never replaces anything.
-commands.command()(train.train)
-commands.command()(extend.extend)
+for maker in (train.train, convert.convert, extend.extend, prune.prune):
+    commands.command()(maker)
 
 
 def main() -> None:
@@ -75,6 +77,8 @@ def _run(arguments: list[str]) -> int | None:
         return 0
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         arguments.insert(0, "serve")
+    if arguments[0] == "extend":
+        arguments = extend.with_bare_sweep(arguments)
     return commands(arguments, "tokenarena", standalone_mode=False)
 
 

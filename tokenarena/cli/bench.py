@@ -49,13 +49,7 @@ def bench(
         report = api.benchmark(
             common.locations(corpora) if corpora else None,
             tokenizers,
-            field=field,
-            no_header=no_header,
             group_by=group_by,
-            input_format=input_format,
-            encoding=encoding,
-            per_file=per_file,
-            limit=limit,
             parallel=parallel,
             languages=languages,
             reference=reference,
@@ -70,5 +64,6 @@ def bench(
             loss_limit=loss_limit,
             scheduler=scheduler,
             progress=progress,
+            **common.reading(field, no_header, input_format, encoding, per_file, limit),
         )
     common.emit(report, format, output, strict=strict)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich import progress as rich_progress
@@ -71,6 +71,19 @@ ReferenceOption = Annotated[
 
 def locations(arguments: list[str]) -> list[corpus.Location]:
     return [corpus.Location(argument) for argument in arguments]
+
+
+def reading(
+    field: list[str] | None,
+    no_header: bool,
+    input_format: str | None,
+    encoding: str | None,
+    per_file: bool,
+    limit: int | None,
+) -> dict[str, Any]:
+    """The keywords of a verb that reads a corpus."""
+    options: dict[str, Any] = {"field": field, "no_header": no_header, "input_format": input_format}
+    return options | {"encoding": encoding, "per_file": per_file, "limit": limit}
 
 
 def text_from(text: str | None, file: Path | None, encoding: str | None) -> str:

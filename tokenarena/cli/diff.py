@@ -38,16 +38,11 @@ def diff(
             *tokenizers,
             ids=ids,
             ids_key=ids_key,
-            limit=limit,
             document=document,
             special_tokens=special_tokens,
             listed=listed,
-            field=field,
-            no_header=no_header,
-            input_format=input_format,
-            encoding=encoding,
-            per_file=per_file,
             progress=progress,
+            **common.reading(field, no_header, input_format, encoding, per_file, limit),
         )
     common.emit(result, format, output, strict=strict)
     if not result.agrees:

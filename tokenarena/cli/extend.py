@@ -4,9 +4,21 @@ import typer
 
 from tokenarena import api, config
 from tokenarena.cli import common
-from tokenarena.cli.train import FormatOption, HoldOutOption, MinFrequencyOption, OutputOption
+from tokenarena.cli.train import FormatOption, HoldOutOption, MinFrequencyOption, OutputOption, WeightsOption, sizes_in
 from tokenarena.training.holdout import DEFAULT_SHARE
 from tokenarena.training.recipe import DEFAULT_MIN_FREQUENCY
+
+_HALVES = "halves"
+
+
+def with_bare_sweep(arguments: list[str]) -> list[str]:
+    """Typer has no option whose value may be left out."""
+    following = [*arguments[1:], "-"]
+    bare = [
+        word == "--sweep" and not after.replace(",", "").replace(" ", "").isdecimal()
+        for word, after in zip(arguments, following, strict=True)
+    ]
+    return [f"--sweep={_HALVES}" if is_bare else word for word, is_bare in zip(arguments, bare, strict=True)]
 
 
 def extend(
@@ -14,6 +26,13 @@ def extend(
     corpora: common.CorpusArguments,
     add: Annotated[int, typer.Option(help="The number of new entries.")],
     output: OutputOption,
+    keep_marks: Annotated[
+        bool, typer.Option("--keep-marks", help="Keep the corpus's vowel signs and other marks inside words.")
+    ] = False,
+    sweep: Annotated[
+        str, typer.Option(metavar="[N,N,...]", help="Measure these numbers of entries too, or else halves of --add.")
+    ] = "",
+    weights: WeightsOption = None,
     min_frequency: MinFrequencyOption = DEFAULT_MIN_FREQUENCY,
     tokenizers: common.TokenizersOption = None,
     hold_out: HoldOutOption = DEFAULT_SHARE,
@@ -34,17 +53,15 @@ def extend(
             common.locations(corpora),
             output,
             add=add,
+            keep_marks=keep_marks,
+            sweep=sweep == _HALVES or sizes_in(sweep),
+            weights=weights,
             min_frequency=min_frequency,
             tokenizers=tokenizers or (),
             hold_out=hold_out,
             loss_limit=loss_limit,
-            field=field,
-            no_header=no_header,
-            input_format=input_format,
-            encoding=encoding,
-            per_file=per_file,
-            limit=limit,
             strict=strict,
             progress=progress,
+            **common.reading(field, no_header, input_format, encoding, per_file, limit),
         )
     common.emit(result, format, None)

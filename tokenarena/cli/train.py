@@ -15,6 +15,10 @@ OutputOption = Annotated[
 ]
 MinFrequencyOption = Annotated[int, typer.Option(help="Merge only pairs that occur this often.")]
 HoldOutOption = Annotated[float, typer.Option(help="The share of the corpus to measure on, not train on. 0 for none.")]
+WeightsOption = Annotated[
+    str | None,
+    typer.Option(metavar="MODEL", help="The model's folder or Hub id. The output is then a model that loads."),
+]
 FormatOption = Annotated[
     common.OutputFormat | None, typer.Option("--format", case_sensitive=False, help="Of the report.")
 ]
@@ -55,23 +59,18 @@ def train(
             normalization=normalization,
             clean=clean or (),
             special_tokens=special_tokens or (),
-            sweep=_sizes(sweep),
+            sweep=sizes_in(sweep),
             tokenizers=tokenizers or (),
             hold_out=hold_out,
             loss_limit=loss_limit,
-            field=field,
-            no_header=no_header,
-            input_format=input_format,
-            encoding=encoding,
-            per_file=per_file,
-            limit=limit,
             strict=strict,
             progress=progress,
+            **common.reading(field, no_header, input_format, encoding, per_file, limit),
         )
     common.emit(result, format, None)
 
 
-def _sizes(typed: str) -> list[int]:
+def sizes_in(typed: str) -> list[int]:
     try:
         return [int(size) for size in typed.replace(",", " ").split()]
     except ValueError:

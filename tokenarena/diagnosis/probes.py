@@ -15,7 +15,7 @@ from tokenarena.errors import TokenizerError, explanation
 from tokenarena.tokenizer_manager import Failure, Tokenizer
 
 # Model-written. The middle part is the one whose fate is reported.
-_PROBES = {
+PROBES = {
     "En dash": InContext("1", "\u2013", "2"),
     "Em dash": InContext("yes", "\u2014", "no"),
     "Ellipsis": InContext("wait", "\u2026", ""),
@@ -85,7 +85,7 @@ class Probing(Presentable):
 
 
 def probe(chosen: Sequence[Tokenizer | Failure], extra: Sequence[str]) -> Probing:
-    named = {f"Your probe {number}": InContext("", text, "") for number, text in enumerate(extra, 1)} | _PROBES
+    named = {f"Your probe {number}": InContext("", text, "") for number, text in enumerate(extra, 1)} | PROBES
     errors = [f"{one.name}: {one.reason}" for one in chosen if isinstance(one, Failure)]
     working = [one for one in chosen if isinstance(one, Tokenizer)]
     columns, rules, labels = {}, {}, own_labels({one.name: one.shown_as for one in working})

@@ -4,7 +4,7 @@ A handler here is a plain function of the visitor's workspace and the inputs' va
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -73,12 +73,11 @@ class Shared:
         """Keep some properties of a component in step with the visitor's tokenizers, jobs and results."""
         self.mirrors[component] = properties
 
-    def show_when(self, control: gr.Radio, shown: dict[str, list[Any]]) -> None:
-        """Show the components listed under the control's value, and hide the others."""
-        values = [value for value, components in shown.items() for _ in components]
-        script = f"chosen => {json.dumps(values)}.map(value => ({{__type__: 'update', visible: value === chosen}}))"
-        outputs = [component for components in shown.values() for component in components]
-        self.conditions.append({"fn": None, "inputs": control, "outputs": outputs, "js": script})
+    def show_when(self, control: gr.Radio, shown: Mapping[Any, Sequence[str]]) -> None:
+        """Show each component only while the control has one of the values listed with it."""
+        lists = json.dumps(list(shown.values()))
+        script = f"chosen => {lists}.map(values => ({{__type__: 'update', visible: values.includes(chosen)}}))"
+        self.conditions.append({"fn": None, "inputs": control, "outputs": list(shown), "js": script})
         control.change(**self.conditions[-1])
 
     def tokenizer_picker(self, label: str, value: str | list[str] | None, **options: Any) -> gr.Dropdown:
@@ -91,14 +90,14 @@ class Shared:
         return picker
 
     def handler(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """For a listener with any outputs. An error shows as a message in the corner, and changes nothing."""
+        """For a listener with any outputs. An error shows as a notice at the top, and changes nothing."""
 
         def handle(request: gr.Request, *values: Any) -> Any:
             workspace = self.workspace(request)
             try:
                 return function(workspace, *values)
             except TokenArenaError as error:
-                raise gr.Error(escape(workspace.without_paths(str(error))), title="That did not work") from None
+                raise gr.Error(escape(workspace.without_paths(str(error)))) from None
 
         return handle
 

@@ -39,8 +39,8 @@ def build(shared: Shared) -> None:
     )
     downloads.of_job(shared, "diff", _PLACE)
 
-    shared.show_when(against, {_TOKENIZER: [second_box], _IDS: [ids_box]})
-    shared.show_when(over, {_CORPUS: [corpus_box]})
+    shared.show_when(against, {second_box: [_TOKENIZER], ids_box: [_IDS]})
+    shared.show_when(over, {corpus_box: [_CORPUS]})
 
     def open_in_inspect(request: gr.Request, event: gr.EventData) -> Any:
         workspace, number = shared.workspace(request), action_of(event).get("document")

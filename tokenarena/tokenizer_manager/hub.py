@@ -45,7 +45,7 @@ def fetch(source: Source) -> Snapshot:
         raise TokenizerError(why or _UNREACHABLE) from error
 
 
-class _NoBar(tqdm):
+class NoBar(tqdm):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options | {"disable": True})
 
@@ -60,7 +60,7 @@ class _Repo:
     def download(self) -> Path:
         main = self.wanted or next(self._present(COMPLETE_FILES), None)
         if main and not self.wanted:
-            return self._download(main, [*COMPANION_FILES, COMPLETE_FILES[-1]])  # It may have added tokens.
+            return self._download(main, [*COMPANION_FILES, "config.json", "tokenizer.json"])
         info = hf.model_info(self.id, revision=self.revision, token=self.token, timeout=_ANSWER_SECONDS)
         listed = [file.rfilename for file in info.siblings or []]
         main = main or main_file(listed)
@@ -81,7 +81,7 @@ class _Repo:
         options: dict[str, Any] = {"revision": self.revision, "token": self.token, "cache_dir": self.cache.root}
         with self.cache.room_for(sum(self._sizes[name] or 0 for name in names)):
             folder, *others = {
-                Path(hf.hf_hub_download(self.id, name, tqdm_class=_NoBar, **options)).parents[name.count("/")]
+                Path(hf.hf_hub_download(self.id, name, tqdm_class=NoBar, **options)).parents[name.count("/")]
                 for name in names
             }
         if others:

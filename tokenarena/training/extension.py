@@ -13,15 +13,17 @@ from typing import NamedTuple
 import regex
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
-from tokenarena.backends.base import Backend
+from tokenarena.backends.patterns import from_byte_alphabet
+from tokenarena.backends.pipeline import flatten_steps, set_steps
 from tokenarena.errors import TokenizerError, contained
+from tokenarena.training import marks
 from tokenarena.training.feeding import run_trainer
 from tokenarena.training.models import Spec
 from tokenarena.training.recipe import WORD
 
 _FIRST_SYMBOL = 0x10000  # From here on no character is a space or a surrogate.
 _SPACED_WORD = regex.compile(f"[▁ ]?{WORD}")
-_COPIES_PER_TEXT = 1_000
+_COPIES_PER_TEXT = _WORDS_TRIED = 1_000
 _SPARE_MERGES = 1_000  # to stand in for those that cannot be used
 
 
@@ -34,22 +36,20 @@ class Addition(NamedTuple):
 class Base:
     """A tokenizer that can be extended."""
 
-    def __init__(self, name: str, backend: Backend) -> None:
-        self._name, info = name, backend.info
-        if "BPE" not in info.algorithm:
+    def __init__(self, name: str, spec: Spec) -> None:
+        self._name, self._spec, model = name, spec, spec["model"]
+        if model["type"] != "BPE":
             raise TokenizerError(
-                f"{name} is a {info.algorithm} tokenizer, and only BPE can be extended. Choose a BPE, or train anew."
+                f"{name} is a {model['type']} tokenizer, and only BPE can be extended. Choose a BPE, or train anew."
             )
-        if (source := backend.tokenizer_json()) is None:
-            raise TokenizerError(f"{name} is a {info.format} file, which cannot be extended. Give its tokenizer.json.")
-        self._spec, self._tokenizer = json.loads(source), Tokenizer.from_str(source)
-        model = self._spec["model"]
+        self._tokenizer = Tokenizer.from_str(json.dumps(spec))
+        self.scripts: list[str] = []  # whose marks the split pattern has been made to keep
         if model["continuing_subword_prefix"] or model["end_of_word_suffix"]:
             raise TokenizerError(
                 f"{name} marks its pieces with a prefix or suffix, so it cannot be extended. "
                 "Choose a byte-level or SentencePiece-style BPE."
             )
-        self._byte_level = info.algorithm.startswith("Byte-level")
+        self._byte_level = "ByteLevel" in json.dumps([spec["normalizer"], spec["pre_tokenizer"]])
         self.splits = self._tokenizer.pre_tokenizer is not None and self._spec["pre_tokenizer"].get("split", True)
         # The library numbers added tokens after the model's own, unless the model lists them too.
         self._vocab = model["vocab"] | {token["content"]: token["id"] for token in self._spec["added_tokens"]}
@@ -62,23 +62,57 @@ class Base:
             text = normaliser.normalize_str(text) if normaliser else text
             return [part for part, _ in pre_tokenizer.pre_tokenize_str(text)] if pre_tokenizer else [text]
 
-    def count_words(self, documents: Iterable[str]) -> Counter[str]:
+    def _split_as(self, spec: Spec) -> None:
+        set_steps(
+            self._tokenizer, "pre_tokenizer", flatten_steps(spec["pre_tokenizer"]) if spec["pre_tokenizer"] else []
+        )
+
+    def pre_tokens_with_marks(self, documents: list[str]) -> int:
+        """Their number, if the pattern kept every mark."""
+        self._split_as(marks.keeping(self._spec, marks.ALL_MARKS))
+        try:
+            return sum(len(self.pre_tokens(document)) for document in documents)
+        finally:
+            self._split_as(self._spec)
+
+    def count_words(self, documents: Iterable[str], *, keep_marks: bool) -> Counter[str]:
+        """The corpus is read once, so it is first cut with every mark kept, and then its words are cut again."""
+        if not keep_marks:
+            return self._count((document, 1) for document in documents)
+        self._split_as(marks.keeping(self._spec, marks.ALL_MARKS))
+        words = self._count((document, 1) for document in documents)
+        self._split_as(self._spec)
+        plain = {self._as_text(word): count for word, count in words.items()}
+        scripts, own = marks.of_corpus(plain)
+        marked = [text for text in plain if not set(own).isdisjoint(text)][:_WORDS_TRIED]
+        if self.pre_tokens_with_marks(marked) < sum(len(self.pre_tokens(text)) for text in marked):
+            self._spec, self.scripts = marks.keeping(self._spec, own), scripts
+            self._split_as(self._spec)
+        others = regex.compile(rf"(?![{own}])\p{{M}}" if self.scripts else marks.ALL_MARKS)
+        recut = {word: words.pop(word) for word in list(words) if others.search(self._as_text(word))}
+        return words + self._count((self._as_text(word), count) for word, count in recut.items())
+
+    def _as_text(self, word: str) -> str:
+        return from_byte_alphabet(word).decode(errors="ignore") if self._byte_level else word.replace("▁", " ")
+
+    def _count(self, texts: Iterable[tuple[str, int]]) -> Counter[str]:
         words: Counter[str] = Counter()
-        for document in documents:
-            pre_tokens = self.pre_tokens(document)
+        for text, count in texts:
+            pre_tokens = self.pre_tokens(text)
             # A SentencePiece-style file does not split, yet its tokens keep to one word. The new ones should too.
-            words.update(pre_tokens if self._byte_level else _SPACED_WORD.findall("\n".join(pre_tokens)))
+            found = pre_tokens if self._byte_level else _SPACED_WORD.findall("\n".join(pre_tokens))
+            words.update(found if count == 1 else {word: times * count for word, times in Counter(found).items()})
         return words
 
-    def learn(self, words: Counter[str], add: int, min_frequency: int) -> list[Addition]:
-        """Up to `add` new entries, each after those that it is made of."""
+    def learn(self, words: Counter[str], add: int, most: int, min_frequency: int) -> list[Addition]:
+        """Up to `most` new entries, each after those that it is made of. The first `add` are what is saved."""
         characters = self._missing_characters(words, min_frequency)[: (add + 1) // 2]  # Leave room for merges.
         additions = {char: Addition(char, self._old_ids(char), None) for char in characters}
         known = {*self._vocab, *characters}
-        for left, right in self._merges(words, characters, add + _SPARE_MERGES, min_frequency):
+        for left, right in self._merges(words, characters, most + _SPARE_MERGES, min_frequency):
             piece = left + right
             # An old entry that no merge leads to may be spelled the same. It must stay out of reach.
-            if len(additions) < add and piece not in known and left in known and right in known:
+            if len(additions) < most and piece not in known and left in known and right in known:
                 known.add(piece)
                 additions[piece] = Addition(piece, self._old_ids(piece), [left, right])
         return list(additions.values())

@@ -66,8 +66,20 @@ def split_cap(base: Base, before: Result, documents: list[str]) -> tuple[float |
     own_floor = sum(len(own.pre_tokenize_str(document)) for document in documents) / words
     if floor < _CAP_WORTH_SAYING * own_floor:
         return floor, []
+    with_marks = base.pre_tokens_with_marks(documents) / words
+    way_out = f"A tokenizer trained anew could approach {own_floor:.2f}."
+    if _CAP_WORTH_SAYING * with_marks <= floor:
+        way_out = f"With --keep-marks it could approach {with_marks:.2f}, but the model must then learn the new cuts."
     return floor, [
         f"The split pattern of {before.card.label} caps the gain: it cuts inside these words before any merge, so "
-        f"fertility on the held-out documents cannot go below {floor:.2f}, however many entries you add. "
-        f"A tokenizer trained anew could approach {own_floor:.2f}."
+        f"fertility on the held-out documents cannot go below {floor:.2f}, however many entries you add. {way_out}"
+    ]
+
+
+def on_marks(base: Base, asked: bool) -> list[str]:
+    if not base.scripts:
+        return ["The split pattern is unchanged, because it does not cut this corpus at its marks."] if asked else []
+    return [
+        f"The split pattern now keeps the marks of {utils.listed(base.scripts)} inside words. Such text is cut in new "
+        "places, which the model must learn. Other scripts are split as before."
     ]

@@ -1,10 +1,11 @@
-"""What training and extending report."""
+"""What training, converting, extending and pruning report."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from tokenarena.analysis.results import Presentable, Report
 from tokenarena.corpus.log import Read
+from tokenarena.weights.model import WeightsChange
 
 
 @dataclass(frozen=True)
@@ -64,15 +65,51 @@ class Training(_Made):
 
 
 @dataclass(frozen=True)
-class Extension(_Made):
-    kind = "extend"
+class Adapted(_Made):
     base: str
-    added: int
     english: Report
-    fertility_floor: float | None  # what the base's split pattern allows on the held-out documents
-    new_tokens: list[NewToken]
-    new_tokens_file: str
+    weights: WeightsChange | None
 
     def records(self) -> list[dict[str, Any]]:
         measured = {"held-out": self.evaluation, "English": self.english}
         return [row | {"corpus": name} for name, report in measured.items() if report for row in report.records()]
+
+
+@dataclass(frozen=True)
+class Extension(Adapted):
+    kind = "extend"
+    added: int
+    fertility_floor: float | None  # what the split pattern allows on the held-out documents
+    new_tokens: list[NewToken]
+    new_tokens_file: str
+    marks_kept_in: list[str]  # scripts
+    sweep: list[SweepPoint]
+
+
+@dataclass(frozen=True)
+class Pruning(Adapted):
+    kind = "prune"
+    removed: int
+    id_map_file: str
+
+
+@dataclass(frozen=True)
+class Conversion(Presentable):
+    kind = "convert"
+    signature: str
+    tokenizer: str
+    base: str
+    format: str  # of the base
+    algorithm: str
+    vocab_size: int
+    checked: int  # texts that have the same ids in both
+    notices: list[str]
+    read: list[Read]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [
+            {
+                name: getattr(self, name)
+                for name in ("tokenizer", "base", "format", "algorithm", "vocab_size", "checked")
+            }
+        ]

@@ -2,32 +2,27 @@
 
 import json
 import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from tokenarena import config, files
 from tokenarena.backends.base import Info
 from tokenarena.errors import TokenArenaError
+from tokenarena.training.configuration import how_to_load, transformers_config
 from tokenarena.training.models import Spec
 
 FORMAT_VERSION = 1
-_NEW_TOKENS = "new_tokens.json"
-# A tokenizer.json does not say which special token has which role.
-_USUAL_NAMES = {
-    "unk_token": ("<unk>", "[UNK]", "<|endoftext|>"),
-    "bos_token": ("<s>", "<bos>", "<|begin_of_text|>", "<|endoftext|>"),
-    "eos_token": ("</s>", "<eos>", "<|end_of_text|>", "<|endoftext|>"),
-    "pad_token": ("<pad>", "[PAD]"),
-    "mask_token": ("<mask>", "[MASK]"),
-}
+NEW_TOKENS, ID_MAP = "new_tokens.json", "id_map.json"
 
 
 def is_file_output(output: Path) -> bool:
     return output.suffix.lower() == ".json"
 
 
-def new_tokens_path(output: Path) -> Path:
-    return output.with_suffix(f".{_NEW_TOKENS}") if is_file_output(output) else output / _NEW_TOKENS
+def beside(output: Path, name: str) -> Path:
+    """Where a list goes that belongs to the tokenizer."""
+    return output.with_suffix(f".{name}") if is_file_output(output) else output / name
 
 
 def check_free(path: Path) -> None:
@@ -37,43 +32,38 @@ def check_free(path: Path) -> None:
     files.check_writable(path)
 
 
-def transformers_config(info: Info) -> dict[str, Any]:
-    """The generic class runs tokenizer.json as it is; a model's own class would rebuild the pipeline."""
-    roles = {
-        role: name for role, names in _USUAL_NAMES.items() for name in reversed(names) if name in info.special_tokens
-    }
-    template = info.chat_template
-    if template:
-        roles = (template.named_tokens or roles) | {"chat_template": template.source}
-    others = [token for token in info.special_tokens if token not in roles.values()]
-    return {
-        "tokenizer_class": "PreTrainedTokenizerFast",
-        "clean_up_tokenization_spaces": False,
-        "model_input_names": ["input_ids", "attention_mask"],
-        **roles,
-        **({"additional_special_tokens": others} if others else {}),
-    }
-
-
-def save(output: Path, spec: Spec, info: Info, signature: str, new_tokens: list[dict[str, Any]] | None = None) -> None:
+def save(
+    output: Path,
+    spec: Spec,
+    base: Info,
+    signature: str,
+    *,
+    lists: dict[str, dict[str, Any]] | None = None,
+    add_model: Callable[[Path], object] | None = None,
+    tried_on: Sequence[str] = (),
+) -> list[str]:
+    """`base` has the configuration. A folder is loaded again and `tried_on` some texts, which may give a notice."""
     check_free(output)
-    listing = {"format": FORMAT_VERSION, "new_tokens": new_tokens}
     with files.staged(output) as draft:
         if is_file_output(output):
             _write(draft, spec)
         else:
             draft.mkdir()
+            special = [token["content"] for token in spec["added_tokens"] if token["special"]]
             _write(draft / "tokenizer.json", spec)
-            _write(draft / "tokenizer_config.json", transformers_config(info))
-            about = {"format": FORMAT_VERSION, "version": config.VERSION, "signature": signature}
-            _write(draft / "tokenarena.json", about)
-        if new_tokens is not None:
-            _write(new_tokens_path(output if is_file_output(output) else draft), listing)
-
-
-def as_json(content: dict[str, Any]) -> str:
-    return json.dumps(content, ensure_ascii=False)
+            _write(draft / "tokenizer_config.json", transformers_config(base, special))
+            _write(
+                draft / "tokenarena.json", {"format": FORMAT_VERSION, "version": config.VERSION, "signature": signature}
+            )
+        if add_model:
+            add_model(draft)
+        notices = how_to_load(draft, list(tried_on)) if tried_on and draft.is_dir() else []
+        for name, content in (lists or {}).items():
+            _write(
+                beside(output, name) if is_file_output(output) else draft / name, {"format": FORMAT_VERSION, **content}
+            )
+    return notices
 
 
 def _write(path: Path, content: dict[str, Any]) -> None:
-    files.write_text(path, as_json(content))
+    files.write_text(path, json.dumps(content, ensure_ascii=False))

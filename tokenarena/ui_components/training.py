@@ -1,10 +1,10 @@
-"""The reports of training and extending, as blocks."""
+"""The reports of training, converting, extending and pruning, as blocks."""
 
 from dataclasses import replace
 
 from tokenarena.analysis.metrics import METRICS
 from tokenarena.analysis.results import Report
-from tokenarena.training.results import Extension, SweepPoint, Training
+from tokenarena.training.results import Adapted, Conversion, Extension, Pruning, SweepPoint, Training
 from tokenarena.ui_components import charts
 from tokenarena.ui_components.blocks import Block, Cell, Column, Facts, Paragraph, Row, Table, blocks_of
 from tokenarena.ui_components.ranking import ranked_table
@@ -34,26 +34,68 @@ def _training(result: Training) -> list[Block]:
 @blocks_of.register
 def _extension(result: Extension) -> list[Block]:
     base = result.english[result.base].card.label
-    verdict = f"Extended {base} by {result.added:,} entries and saved it as {result.tokenizer}."
+    verdict = f"Extended {base} by {result.added:,} entries and saved it as {result.tokenizer}. {_on_weights(result)}"
+    verdict += "The model needs further training before it can use the new tokens."
     facts = [(Column("New entries"), Cell(f"{result.added:,}"))]
     if result.fertility_floor is not None:
         floor = Column("Fertility floor", "The lowest fertility that the base's split pattern allows on this text.")
         facts.append((floor, Cell(METRICS["fertility"].show(result.fertility_floor))))
     blocks = [*_opening(result, verdict, facts), _before_and_after(result), *_standings(result)]
+    blocks += _sweep(result.sweep, result.vocab_size, result.vocab_size - result.added)
     if result.new_tokens:
         columns = [Column("Id", numeric=True), Column("New token"), Column("Old ids")]
         shown = result.new_tokens[:_NEW_TOKENS_SHOWN]
         rows = [Row([str(token.id), token.text, ", ".join(map(str, token.old_ids))]) for token in shown]
-        caption = f"{result.new_tokens_file} lists them all. Start each new embedding at the mean of its old ones."
+        caption = f"{result.new_tokens_file} lists them all. Each new embedding starts at the mean of its old ones."
         blocks.append(Table("First new tokens", columns, rows, caption, folded=True))
     return blocks
 
 
-def _opening(result: Training | Extension, verdict: str, more: list[tuple[Column, Cell]]) -> list[Block]:
+@blocks_of.register
+def _pruning(result: Pruning) -> list[Block]:
+    base = result.english[result.base].card.label
+    verdict = (
+        f"Pruned {base} to {result.vocab_size:,} entries and saved it as {result.tokenizer}. {_on_weights(result)}"
+    )
+    facts = [
+        (Column("Entries removed"), Cell(f"{result.removed:,}")),
+        (Column("Old ids are in"), Cell(result.id_map_file)),
+    ]
+    if not result.weights:
+        verdict += "The ids have changed, so the model's rows must be put in the new order."
+    return [*_opening(result, verdict.strip(), facts), _before_and_after(result), *_standings(result)]
+
+
+@blocks_of.register
+def _conversion(result: Conversion) -> list[Block]:
+    verdict = (
+        f"Converted {result.base} ({result.format}) and saved it as {result.tokenizer}: {result.algorithm} with "
+        f"{result.vocab_size:,} entries. It gives the same ids on all {result.checked:,} texts that were checked."
+    )
+    return [
+        Paragraph(verdict, "verdict"),
+        *(Paragraph(one, "notice") for one in result.notices),
+        *what_was_read(result.read),
+    ]
+
+
+def _on_weights(result: Adapted) -> str:
+    if (change := result.weights) is None:
+        return ""
+    if not change.parameters_added:
+        return "No parameters were added: the new tokens took the model's spare rows. "
+    share, verb = (
+        abs(change.parameters_added) / change.parameters_before,
+        "added to" if change.parameters_added > 0 else "removed from",
+    )
+    return f"{abs(change.parameters_added):,} parameters ({share:.1%}) were {verb} the model. "
+
+
+def _opening(result: Training | Adapted, verdict: str, more: list[tuple[Column, Cell]]) -> list[Block]:
     numbers = {
         Column("Entries"): result.vocab_size,
         Column("Merges"): result.merges,
-        Column("Documents trained on"): result.documents,
+        Column("Documents counted" if isinstance(result, Pruning) else "Documents trained on"): result.documents,
         Column("Held out", "Documents that were kept out of training, to measure on."): result.held_out,
     }
     facts = [(label, Cell(f"{number:,}")) for label, number in numbers.items() if number is not None]
@@ -66,7 +108,7 @@ def _opening(result: Training | Extension, verdict: str, more: list[tuple[Column
     ]
 
 
-def _standings(result: Training | Extension) -> list[Block]:
+def _standings(result: Training | Adapted) -> list[Block]:
     if result.evaluation is None:
         return []
     table = ranked_table(result.evaluation.results, f"On {plural(result.held_out, 'held-out document')}")
@@ -74,7 +116,7 @@ def _standings(result: Training | Extension) -> list[Block]:
     return [replace(table, caption=f"{caption} {table.caption}".strip())]
 
 
-def _before_and_after(result: Extension) -> Table:
+def _before_and_after(result: Adapted) -> Table:
     def row(text: str, report: Report) -> Row:
         before, after = report[result.base], report[result.tokenizer]
         if error := before.error or after.error:
@@ -95,18 +137,19 @@ def _before_and_after(result: Extension) -> Table:
     return Table("Before and after", [Column("Text"), *(Column(label, numeric=True) for label in labels)], rows)
 
 
-def _sweep(points: list[SweepPoint], saved: int) -> list[Block]:
+def _sweep(points: list[SweepPoint], saved: int, base: int = 0) -> list[Block]:
+    """With the size of a `base`, it shows the entries added to that."""
     if not points:
         return []
     name = "chars_per_token" if points[0].fertility is None else "fertility"
     metric, values = METRICS[name], [getattr(point, name) for point in points]
-    title, sizes = f"{metric.label} by vocabulary size", [f"{point.vocab_size:,}" for point in points]
+    x, unit = [point.vocab_size - base for point in points], "New entries" if base else "Entries"
+    title, sizes = f"{metric.label} by {unit.lower() if base else 'vocabulary size'}", [f"{size:,}" for size in x]
     rows = [
         Row([Cell(size, ("saved" if point.vocab_size == saved else "")), metric.show(value), f"{point.tokens:,}"])
         for size, point, value in zip(sizes, points, values, strict=True)
     ]
-    columns = [Column("Entries", numeric=True), Column.for_metric(name), Column("Tokens", numeric=True)]
-    x = [point.vocab_size for point in points]
-    chart = charts.lines(title, x, {metric.label: values}, x_title="Entries", y_title=metric.label, log_x=True)
+    columns = [Column(unit, numeric=True), Column.for_metric(name), Column("Tokens", numeric=True)]
+    chart = charts.lines(title, x, {metric.label: values}, x_title=unit, y_title=metric.label, log_x=not base)
     chart.figure["layout"]["xaxis"] |= {"tickvals": x, "ticktext": sizes}
-    return [chart, Table("Sweep", columns, rows, "On the held-out documents. Train again at the size that you pick.")]
+    return [chart, Table("Sweep", columns, rows, "On the held-out documents. Run again at the size that you pick.")]

@@ -54,8 +54,9 @@
     const response = await persistently(url, { ...options, headers });
     if (response.ok) return response;
     if (response.status === RESTARTED) return new Promise(() => location.reload());
-    // A refusal by the guard or by a proxy. Gradio would show nothing of it for an event, and raw JSON for an upload.
-    const { detail } = await response.clone().json().catch(() => ({ detail: `The request was refused (${response.status}).` }));
+    // A refusal by a handler, the guard or a proxy. Gradio would show nothing of it for an event, and raw JSON for an upload.
+    const refusal = await response.clone().json().catch(() => ({ detail: `The request was refused (${response.status}).` }));
+    const detail = refusal.error ? new DOMParser().parseFromString(refusal.error, "text/html").body.textContent : refusal.detail;
     if (typeof detail !== "string") return response;
     if (route.startsWith("arena/")) throw new Error(detail);
     if (route.startsWith("gradio_api/upload")) return new Response(detail, response);

@@ -1,0 +1,68 @@
+"""A folder that we write loads in transformers with all the settings of its base."""
+
+import json
+
+import pytest
+from specimens import folder_of, gpt2_file
+from texts import in_ten_scripts, sample_lines
+from tokenizers import Tokenizer
+from transformers import AutoTokenizer
+
+from tokenarena import extend, prune
+
+pytestmark = pytest.mark.slow
+
+SETTINGS = ("special_tokens_map", "chat_template", "model_max_length", "padding_side", "truncation_side")
+CORPUS = sample_lines("arb_Arab", 50)
+
+
+def assert_same_settings(base, folder):
+    old, new = AutoTokenizer.from_pretrained(base), AutoTokenizer.from_pretrained(folder)
+    assert {name: getattr(new, name) for name in SETTINGS} == {name: getattr(old, name) for name in SETTINGS}
+    assert set(new.all_special_tokens) == set(old.all_special_tokens)
+    assert new("a").keys() == old("a").keys()
+    texts, saved = in_ten_scripts(3), Tokenizer.from_file(str(folder / "tokenizer.json"))
+    assert new(texts)["input_ids"] == [one.ids for one in saved.encode_batch(texts)]
+    return old, new
+
+
+@pytest.mark.parametrize(
+    "repo",
+    ["openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct", "FacebookAI/roberta-base", "openai/whisper-tiny"],
+)
+def test_an_extended_folder(repo, tmp_path):
+    report = extend(repo, CORPUS, tmp_path / "out", add=100)
+    old, new = assert_same_settings(repo, tmp_path / "out")
+    assert len(new) == len(old) + 100
+    assert not [notice for notice in report.notices if "AutoTokenizer" in notice]
+    pair, options = ["Hello", "Hello there, you"], {"padding": old.pad_token is not None}
+    assert new(pair, **options) == old(pair, **options)
+
+
+@pytest.mark.parametrize("repo", ["google-bert/bert-base-uncased", "google-t5/t5-small"])
+def test_a_pruned_folder(repo, tmp_path):
+    prune(repo, sample_lines("eng_Latn", 50), tmp_path / "out", keep=3_000)
+    old, new = assert_same_settings(repo, tmp_path / "out")
+    assert len(new) == 3_000
+    assert new.tokenize("the", "a", add_special_tokens=True) == old.tokenize("the", "a", add_special_tokens=True)
+    assert new("the", "a").get("token_type_ids") == old("the", "a").get("token_type_ids")
+
+
+def test_configured_roles_beat_the_usual_names(tmp_path):
+    tokenizer = Tokenizer.from_file(str(gpt2_file("tokenizer.json")))
+    tokenizer.add_special_tokens(["</s>", "<stop>", "<fill>"])
+    settings = {"eos_token": "<stop>", "pad_token": "<fill>", "padding_side": "left", "model_max_length": 77}
+    base = folder_of(tmp_path / "base", {"tokenizer.json": tokenizer.to_str(), "tokenizer_config.json": settings})
+    extend(base, CORPUS, tmp_path / "out", add=10)
+    _, new = assert_same_settings(base, tmp_path / "out")
+    assert (new.eos_token_id, new.pad_token_id, new.model_max_length) == (50_258, 50_259, 77)
+    assert new(["a", "a b"], padding=True)["input_ids"][0] == [50_259, 64]
+
+
+def test_a_class_that_would_rebuild_the_pipeline_is_not_named(tmp_path):
+    extend("GPT-2", sample_lines("hin_Deva", 50), tmp_path / "out", add=100, keep_marks=True)
+    assert (
+        json.loads((tmp_path / "out/tokenizer_config.json").read_bytes())["tokenizer_class"]
+        == "PreTrainedTokenizerFast"
+    )
+    assert_same_settings("openai-community/gpt2", tmp_path / "out")

@@ -1,0 +1,1 @@
+"""A model's weights, brought in step with a tokenizer that was extended or pruned. It needs no torch."""
