@@ -2,9 +2,9 @@
 
 python -m benchmarks.corpus_speed CORPUS [ROUNDS]
 
-CORPUS is a text file without repeated lines, or the FLORES-200 archive. Loading the tokenizers is not timed; each
-contender gets fresh ones, so that none profits from another's cache. Our time includes reading the corpus.
-The contenders take turns, and their median times are compared.
+CORPUS is a text file without repeated lines, or the FLORES-200 archive. Each contender gets fresh tokenizers, so that
+none profits from another's cache, and loading those is not timed. Our time includes reading the corpus, starting
+workers, and loading the tokenizers in those and in the fast encoder. Each ratio is of one round.
 """
 
 import importlib.util
@@ -17,8 +17,8 @@ from tokenizers import Tokenizer
 
 import tokenarena
 from tokenarena import catalogue, tokenizer_manager
-from tokenarena.corpus import Documents, Reading
-from tokenarena.corpus.parallel import find_parallel
+from tokenarena.corpus import Reading
+from tokenarena.corpus.opening import Languages, open_corpora
 
 BATCH = 1000
 
@@ -40,8 +40,8 @@ def bare_encode(lines: list[str], tokenizers: list[Tokenizer]) -> list[int]:
     ]
 
 
-def all_metrics(path: str, tokenizers: list[tokenizer_manager.Tokenizer]) -> list[int]:
-    results = tokenarena.benchmark(path, tokenizers).results
+def all_metrics(path: str, tokenizers: list[tokenizer_manager.Tokenizer], fast: bool) -> list[int]:
+    results = tokenarena.benchmark(path, tokenizers, fast=fast).results
     return [sum(row.counts["tokens"] for row in results if row.tokenizer == one.name) for one in tokenizers]
 
 
@@ -63,26 +63,22 @@ def timed(work, *arguments):
 
 
 def main(path: str, rounds: str = "3") -> None:
-    parallel = find_parallel([path], None, False)
-    if parallel:
-        lines = [
-            one.text for _, documents in parallel.documents(list(parallel.files), Reading(), False) for one in documents
-        ]
-    else:
-        lines = list(Documents(path))
-    ours, bare, peer = [], [], []
+    opened = open_corpora(path, Reading(), Languages(), print)
+    lines = [document.text for corpus in opened.corpora for document in corpus.documents]
+    times = {"bare encode": [], "all metrics": [], "with --fast": [], "toksight": []}
     for _ in range(int(rounds)):
-        seconds, totals = timed(all_metrics, path, tokenizer_manager.load_all(fresh_tokenizers()))
-        ours.append(seconds)
         seconds, expected = timed(bare_encode, lines, fresh_tokenizers())
-        bare.append(seconds)
-        assert totals == expected, (totals, expected)
-        if not parallel and importlib.util.find_spec("toksight"):
-            peer.append(timed(toksight, lines, fresh_tokenizers())[0])
-    for name, times in {"all metrics": ours, "bare encode": bare, "toksight": peer}.items():
-        if times:
-            ratio = statistics.median(ours) / statistics.median(times)
-            print(f"{name}: {', '.join(f'{one:.1f}' for one in times)} s; ours is {ratio:.2f} of it")
+        times["bare encode"].append(seconds)
+        for name, fast in (("all metrics", False), ("with --fast", True)):
+            seconds, totals = timed(all_metrics, path, tokenizer_manager.load_all(fresh_tokenizers()), fast)
+            assert totals == expected, (totals, expected)
+            times[name].append(seconds)
+        if not opened.reference and importlib.util.find_spec("toksight"):
+            times["toksight"].append(timed(toksight, lines, fresh_tokenizers())[0])
+    for name, own in times.items():
+        if ratios := [one / bare for one, bare in zip(own, times["bare encode"], strict=False)]:
+            spread = f"{statistics.median(ratios):.2f} of the bare encode ({min(ratios):.2f} to {max(ratios):.2f})"
+            print(f"{name}: {', '.join(f'{one:.1f}' for one in own)} s; {spread}")
 
 
 if __name__ == "__main__":

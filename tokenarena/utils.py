@@ -51,7 +51,7 @@ _IGNORED = regex.compile(r"[\p{White_Space}\p{Cc}\p{Default_Ignorable_Code_Point
 _SPACES = regex.compile(r"\p{White_Space}+")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 _UNPRINTABLE = regex.compile(r"[[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]--[ ]]", regex.V1)
-GRAPHEME = regex.compile(r"\X")
+_GRAPHEME, _FLAG = regex.compile(r"\X"), regex.compile(r"\p{Regional_Indicator}{2}")
 
 _class_table = np.zeros(0x110000, np.uint16)
 
@@ -70,12 +70,21 @@ def classes_of(char: str) -> int:
 
 def classify(points: np.ndarray) -> np.ndarray:
     """The class bits of each code point. The table is filled as characters are met, which keeps start-up quick."""
-    classes = _class_table[points]
+    classes = _class_table.take(points)
     if classes.all():
         return classes
     for point in np.flatnonzero(np.bincount(points[classes == 0])).tolist():
         _class_table[point] = classes_of(chr(point))
     return _class_table[points]
+
+
+def grapheme_lengths(text: str) -> np.ndarray:
+    """At each flag `regex` counts back over all the flags before it, so a letter with an accent stands in for each.
+
+    >>> grapheme_lengths("a🇪🇬🇮🇳é").tolist()
+    [1, 2, 2, 1]
+    """
+    return np.fromiter(map(len, _GRAPHEME.findall(_FLAG.sub("a\u0301", text))), np.int64)
 
 
 def count_characters(points: np.ndarray, weights: np.ndarray | None = None) -> Counter[str]:
@@ -98,7 +107,7 @@ def fold(text: str) -> str:
     True
     """
     decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFD", _IGNORED.sub("", decomposed))
+    return unicodedata.normalize("NFD", _IGNORED.sub("", decomposed.replace(" ", "")))
 
 
 def fold_characters(characters: Counter[str]) -> Counter[str]:
@@ -114,16 +123,20 @@ _fold_character = lru_cache(maxsize=1 << 16)(fold)
 
 
 def without_whitespace(text: str) -> str:
-    return _SPACES.sub("", text)
+    return _SPACES.sub("", text.replace(" ", ""))  # The pattern is slow for each match.
 
 
 def is_blank(text: str) -> bool:
-    return not text or _SPACES.fullmatch(text) is not None
+    return not text or (text[0].isspace() and _SPACES.fullmatch(text) is not None)
 
 
 def replace_surrogates(text: str) -> tuple[str, int]:
     """The text with U+FFFD for each surrogate, and their number."""
-    return _SURROGATE.subn("\ufffd", text)
+    try:
+        text.encode("utf-32-le")  # Many times quicker than the search.
+    except UnicodeEncodeError:
+        return _SURROGATE.subn("\ufffd", text)
+    return text, 0
 
 
 def code_point_label(char: str) -> str:

@@ -8,7 +8,7 @@ from tiny import bpe, word_level
 from tokenizers import decoders, normalizers, pre_tokenizers
 
 import tokenarena
-from tokenarena.analysis import measure
+from tokenarena.analysis import pages
 from tokenarena.analysis.metrics import METRICS
 
 
@@ -65,7 +65,7 @@ def in_python(folder):
 
 def with_a_clock(folder):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(measure, "perf_counter", iter([10.0, 10.25]).__next__)
+        patch.setattr(pages, "perf_counter", iter([10.0, 10.25]).__next__)
         return tokenarena.compare("a", ["bytes"])["bytes"].metrics
 
 

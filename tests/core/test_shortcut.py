@@ -12,10 +12,10 @@ from tokenizers import Regex, Tokenizer, normalizers, pre_tokenizers
 import tokenarena
 from tokenarena import tokenizer_manager
 from tokenarena.analysis.measure import measure
-from tokenarena.analysis.passage import Segmentation
+from tokenarena.analysis.segments import Segmentation
 from tokenarena.backends.pattern_reach import stops_at_spaces
 from tokenarena.backends.patterns import PATTERNS
-from tokenarena.engine import shards, shortcut
+from tokenarena.engine import counter, shortcut
 from tokenarena.training.recipe import PATTERN
 from tools.makers import maker_files
 
@@ -38,7 +38,7 @@ def backend_of(name):
 
 
 def integers(tally):
-    words = sorted(map(str, tally.words.costliest(10**6).to_pylist()))
+    words = tally.words.costliest(10**6)
     arrays = (tally.ids.tolist(), tally.id_counts.tolist(), tally.blocks.tolist())
     return tally.counts(), tally.round_trip, tally.histogram, words, arrays
 
@@ -56,7 +56,7 @@ def test_awkward_documents(name):
     @settings(max_examples=80)
     @given(st.lists(awkward_text, min_size=1, max_size=5))
     def check(documents):
-        assert tallies(shortcut.split_into_words(documents), [backend]) == tallies(
+        assert tallies(Segmentation.into_words(documents), [backend]) == tallies(
             Segmentation.whole(documents), [backend]
         )
 
@@ -65,29 +65,29 @@ def test_awkward_documents(name):
 
 @given(st.lists(awkward_text, min_size=1, max_size=5))
 def test_the_segments_spell_the_documents(documents):
-    segmentation = shortcut.split_into_words(documents)
+    segmentation = Segmentation.into_words(documents)
     assert [
-        "".join(segmentation.segments[i] for i in part)
+        "".join(segmentation.segments.texts()[i] for i in part)
         for part in np.split(segmentation.order, segmentation.bounds[1:-1])
     ] == documents
 
 
 @pytest.mark.slow
 def test_a_sample_of_every_flores_language(monkeypatch):
-    monkeypatch.setattr(shards, "_SMALLEST_FOR_SHORTCUT", 0)
+    monkeypatch.setattr(counter, "SMALLEST_FOR_SHORTCUT", 0)
     backends = [backend_of(name) for name in ("GPT-2", "mBERT", "XLM-R", "cross_word.json")]
     languages = flores_devtest()
     assert len(languages) == 204
     assert shortcut.allowed(backends, languages["eng_Latn"]) == [True, True, True, False]
     monkeypatch.setattr(shortcut, "allowed", lambda backends, documents: [one.keeps_words_apart() for one in backends])
     for code, lines in languages.items():
-        counted = shards.measure_documents(lines[::125], backends, lambda amount: None)
+        counted = counter.ShardCounter(backends, (), False).measure(lines[::125], None, lambda share: None)
         assert [integers(one.tally) for one in counted] == tallies(Segmentation.whole(lines[::125]), backends), code
 
 
 def test_a_vocabulary_that_crosses_words_would_be_miscounted():
     backend, documents = backend_of("cross_word.json"), ["in the cats", "one of the cats", "one of the cats"]
-    assert tallies(shortcut.split_into_words(documents), [backend]) != tallies(Segmentation.whole(documents), [backend])
+    assert tallies(Segmentation.into_words(documents), [backend]) != tallies(Segmentation.whole(documents), [backend])
 
 
 @pytest.mark.parametrize(

@@ -186,7 +186,7 @@ def test_code_that_is_read_line_by_line_keeps_its_indentation():
 
 def test_our_own_bug_is_reported_as_ours_and_logged_without_the_text(monkeypatch, caplog):
     def fail(passage, tokens):
-        raise KeyError(passage.joined)
+        raise KeyError(passage.texts)
 
     monkeypatch.setattr(counting, "count_tokens", fail)
     secret = "confidential merger"

@@ -5,6 +5,7 @@ from importlib.resources import files
 import pytest
 from huggingface_hub import hf_hub_download
 from texts import SENTENCES, sample_lines
+from tiny import tiny_file
 from tokenizers import AddedToken, Tokenizer, models, pre_tokenizers
 
 from tokenarena.api import extend
@@ -92,6 +93,15 @@ def test_the_cap_of_gpt2_on_hindi_is_stated(tmp_path):
     report = extend("GPT-2", [f"किताब {number}" for number in range(20)], tmp_path / "t.json", add=5)
     assert report.fertility_floor == 3
     assert "cannot go below 3.00" in report.notices[0]
+
+
+def test_a_sweep_is_exact_where_missing_characters_take_half_of_a_size(tmp_path):
+    base, corpus = tiny_file("byte_fallback.model"), sample_lines("hin_Deva", 200)
+    swept = extend(base, corpus, tmp_path / "swept.json", add=400, sweep=[20])
+    assert (
+        swept.sweep[1].tokens
+        == extend(base, corpus, tmp_path / "t.json", add=20).evaluation.results[0].counts["tokens"]
+    )
 
 
 def test_a_sweep_is_what_separate_runs_give(tmp_path):

@@ -4,11 +4,12 @@ import json
 
 import pytest
 from specimens import folder_of, gpt2_file
+from support import shared
 from texts import in_ten_scripts, sample_lines
-from tokenizers import Tokenizer
-from transformers import AutoTokenizer
+from tokenizers import Tokenizer, models
+from transformers import AutoTokenizer, NllbTokenizer
 
-from tokenarena import extend, prune
+from tokenarena import convert, extend, prune
 
 pytestmark = pytest.mark.slow
 
@@ -66,3 +67,37 @@ def test_a_class_that_would_rebuild_the_pipeline_is_not_named(tmp_path):
         == "PreTrainedTokenizerFast"
     )
     assert_same_settings("openai-community/gpt2", tmp_path / "out")
+
+
+def test_a_class_that_builds_the_same_pipeline_keeps_its_options(tmp_path):
+    extend("FacebookAI/roberta-base", CORPUS, tmp_path / "roberta", add=10)
+    spaced = AutoTokenizer.from_pretrained(tmp_path / "roberta", add_prefix_space=True)
+    assert spaced(["Hello", "world"], is_split_into_words=True).tokens() == ["<s>", "ĠHello", "Ġworld", "</s>"]
+
+    vocab = {piece: place for place, piece in enumerate(["<s>", "<pad>", "</s>", "<unk>", *"▁abcd", "▁a", "▁c"])}
+    base = NllbTokenizer(vocab=vocab, merges=[("▁", "a"), ("▁", "c")], src_lang="eng_Latn", tgt_lang="hin_Deva")
+    base.save_pretrained(tmp_path / "base")
+    extend(tmp_path / "base", ["ab cd"] * 20, tmp_path / "nllb", add=2)
+    new = AutoTokenizer.from_pretrained(tmp_path / "nllb")
+    assert new.convert_ids_to_tokens(new("ab", text_target="cd")["labels"]) == ["hin_Deva", "▁cd", "</s>"]
+
+
+def test_named_chat_templates(tmp_path):
+    base = AutoTokenizer.from_pretrained("openai-community/gpt2")
+    base.chat_template = {"default": "plain", "tool_use": "with tools"}
+    base.save_pretrained(tmp_path / "base")
+    extend(tmp_path / "base", CORPUS, tmp_path / "out", add=10)
+    assert_same_settings(tmp_path / "base", tmp_path / "out")
+
+
+def test_deepseek_pads_where_it_did(tmp_path):
+    convert(base := shared("tokenizers/DeepSeek-V3"), tmp_path / "out")
+    assert assert_same_settings(base, tmp_path / "out")[1].padding_side == "right"
+
+
+def test_a_token_added_later_takes_no_id_of_ours(tmp_path):
+    base = Tokenizer(models.BPE({"a": 0, "b": 1, "c": 5}, []))
+    extend(base, ["ab ab"], tmp_path / "out", add=1, hold_out=0)
+    new = AutoTokenizer.from_pretrained(tmp_path / "out")
+    new.add_special_tokens({"pad_token": "<pad>"})
+    assert (new.encode("abc"), new.pad_token_id) == ([6, 5], 7)

@@ -103,6 +103,15 @@ def test_a_hand_worked_example_keeps_what_a_merge_needs(tmp_path):
     assert json.loads((tmp_path / "7.id_map.json").read_bytes()) == {"format": 1, "old_ids": [0, 1, 2, 3, 4, 6, 7]}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("unknown", [None, 0])
+def test_a_unigram_with_a_piece_twice_or_no_unknown_token(unknown, tmp_path):
+    pieces = [("<unk>", 0), ("a", -3), ("b", -3), ("ab", -1), ("ba", -1), ("<unk>", 0)]
+    prune(Tokenizer(models.Unigram(pieces, unknown)), ["ab"], tmp_path / "out", keep=5, hold_out=0)
+    model = json.loads((tmp_path / "out/tokenizer.json").read_bytes())["model"]
+    assert (model["unk_id"], [piece for piece, _ in model["vocab"]]) == (unknown, ["<unk>", "a", "b", "ab", "<unk>"])
+
+
 @pytest.mark.parametrize(
     ("base", "keep", "message"),
     [

@@ -109,6 +109,25 @@ def test_where_the_model_type_forces_a_class_the_report_says_how_to_load(tmp_pat
     assert AutoTokenizer.from_pretrained(tmp_path / "out").encode(HINDI[0]) != expected
 
 
+def test_what_hangs_on_an_id_or_lies_beside_the_model_comes_along(tmp_path):
+    old = saved_model(base := tmp_path / "base", "roberta", task="MaskedLM", pad_token_id=300)  # Positions follow it.
+    (base / "generation_config.json").write_text(json.dumps({"sequence_bias": [[[399], -5.0], [[401], 3.0]]}))
+    (base / "2_Dense").mkdir()
+    (base / "2_Dense/model.safetensors").write_bytes(b"its own")
+    prune(base, ["a"], tmp_path / "out", keep=310, weights=base, hold_out=0)
+    ids, kept = torch().tensor([[5, 6, 7]]), json.loads((tmp_path / "out/id_map.json").read_bytes())["old_ids"]
+    torch().testing.assert_close(loaded_model(tmp_path / "out", "MaskedLM")(ids).logits, old(ids).logits[..., kept])
+    assert json.loads((tmp_path / "out/generation_config.json").read_bytes()) == {"sequence_bias": [[[309], 3.0]]}
+    assert (tmp_path / "out/2_Dense/model.safetensors").read_bytes() == b"its own"
+
+
+def test_a_special_token_that_has_no_row_gets_one(tmp_path):
+    saved_model(base := tmp_path / "base", rows=ENTRIES - 1, eos_token_id=0)
+    extend(base, HINDI, tmp_path / "more", add=5, weights=base)
+    prune(base, HINDI, tmp_path / "fewer", keep=300, weights=base)
+    assert [loaded_model(tmp_path / name).config.vocab_size for name in ("more", "fewer")] == [ENTRIES + 5, 300]
+
+
 def change_tensors(folder, change):
     from safetensors.torch import load_file, save_file
 

@@ -1,1 +1,1 @@
-"""Encodings to frozen results: `Split` -> `Passage` -> `Tally` -> counts -> metrics -> `Result`."""
+"""Encodings to frozen results: `Segments` -> `Passage` -> `Page` -> `Tally` -> counts -> metrics -> `Result`."""

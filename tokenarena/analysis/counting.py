@@ -1,12 +1,12 @@
 """Counts of tokens and words in one passage, by segment. This is the one definition of each."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from tokenarena import utils
+from tokenarena import packed, utils
 from tokenarena.analysis.passage import Passage, Ranges
 from tokenarena.backends.base import BLANK, FRAGMENT, SPECIAL, UNKNOWN, Backend, Encoding
 from tokenarena.errors import TokenizerError
@@ -27,10 +27,10 @@ class Placed:
         per_text = np.diff(encoding.bounds)
         starts = ends = origins = np.repeat(passage.text_starts, per_text)
         if encoding.starts is not None and encoding.ends is not None:
-            limits = np.repeat(np.r_[passage.text_starts[1:], len(passage.points)] - 1, per_text)
-            starts = np.clip(encoding.starts + origins, origins, np.maximum(origins, limits - 1))
-            ends = np.clip(encoding.ends + origins, starts, limits)
-        if len(starts) and not any(passage.segments):
+            limits = np.repeat(passage.text_ends, per_text)
+            starts = np.maximum(np.minimum(encoding.starts + origins, limits - 1), origins)
+            ends = np.minimum(np.maximum(encoding.ends + origins, starts), limits)
+        if len(starts) and not any(passage.texts):
             raise TokenizerError("It makes tokens out of an empty text. Check its file.")
         return cls(encoding.ids, backend.flags(encoding.ids), starts, ends, passage.segment_at[starts])
 
@@ -41,8 +41,8 @@ class Placed:
 @dataclass(frozen=True)
 class WordCounts:
     by_segment: dict[str, np.ndarray]
-    histogram: Counter[int]  # scored words by their number of pieces
-    table: pa.Table  # one row per distinct core
+    pieces: np.ndarray  # of each core
+    single: np.ndarray
 
 
 def count_tokens(passage: Passage, tokens: Placed) -> dict[str, np.ndarray]:
@@ -78,23 +78,14 @@ def count_words(passage: Passage, tokens: Placed, backend: Backend) -> WordCount
         "arabic_tokens": passage.by_segment(tokens.segment[~blank & passage.has_arabic(tokens.starts, tokens.ends)]),
         "split_graphemes": passage.by_segment(clusters.segment[cluster_tokens > 1]),
     }
-    weights = passage.weights[cores.segment]
-    histogram = np.bincount(pieces, weights)
-    types, type_of = passage.types
-    columns = {"count": weights, "pieces": weights * pieces, "single": weights * single}
-    table = {name: np.bincount(type_of, column, len(types)).astype(np.int64) for name, column in columns.items()}
-    return WordCounts(
-        by_segment,
-        Counter({size: int(histogram[size]) for size in np.flatnonzero(histogram).tolist()}),
-        pa.table({"word": types, **table}),
-    )
+    return WordCounts(by_segment, pieces, single)
 
 
 def count_digits(passage: Passage, tokens: Placed) -> dict[str, np.ndarray]:
     """Digits that became the unknown token are left out, or losing a number would look cheap."""
     counts: dict[str, np.ndarray] = {}
     for system, places in passage.digits.items():
-        digits = spelling = np.zeros(len(passage.segments), np.int64)
+        digits = spelling = np.zeros(passage.size, np.int64)
         if len(places):
             near = np.flatnonzero(passage.has_digit[tokens.segment] & ~tokens.flagged(BLANK))
             first, last = np.searchsorted(places, tokens.starts[near]), np.searchsorted(places, tokens.ends[near])
@@ -106,29 +97,30 @@ def count_digits(passage: Passage, tokens: Placed) -> dict[str, np.ndarray]:
     return counts
 
 
-def unknown_characters(passage: Passage, tokens: Placed) -> Counter[str]:
-    """The characters inside the spans of unknown tokens."""
+def unknown_places(passage: Passage, tokens: Placed) -> np.ndarray:
+    """The positions inside the spans of unknown tokens."""
     unknown, size = tokens.flagged(UNKNOWN), len(passage.points)
     if not unknown.any():
-        return Counter()
+        return np.zeros(0, np.int64)
     depth = np.bincount(tokens.starts[unknown], minlength=size) - np.bincount(tokens.ends[unknown], minlength=size)
-    inside = np.cumsum(depth) > 0
-    return utils.count_characters(passage.points[inside], passage.weight_of(passage.segment_at[inside]))
+    return np.flatnonzero((depth.cumsum() > 0) & (passage.segment_at < passage.size))
 
 
 def _add_over(ranges: Ranges, first: np.ndarray, last: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:
     """For each range, the number of the tokens that overlap it, or the sum of their amounts."""
     size = len(ranges) + 1
-    return np.cumsum(np.bincount(first, amounts, size) - np.bincount(last, amounts, size))[:-1].astype(np.int64)
+    return (np.bincount(first, amounts, size) - np.bincount(last, amounts, size)).cumsum()[:-1].astype(np.int64)
 
 
-def _holds_whole_core(passage: Passage, backend: Backend, cores: np.ndarray, ids: np.ndarray) -> list[bool]:
-    """An unknown token has no bytes, so it never does."""
-    known = (entry for entry in backend.entries(np.unique(ids).tolist()) if entry)
-    texts = {entry.id: entry.data.decode("utf-8", "ignore").strip(" ") for entry in known if entry.kind != "unknown"}
-    pairs = list(zip(map(passage.core_texts.__getitem__, cores.tolist()), map(texts.get, ids.tolist()), strict=True))
-    holds = {
-        (core, text): text is not None and (core == text or utils.fold(core) in utils.fold(text))
-        for core, text in set(pairs)
-    }
-    return [holds[pair] for pair in pairs]
+def _holds_whole_core(passage: Passage, backend: Backend, cores: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """An unknown token never does."""
+    words = packed.take(passage.core_bytes, cores)
+    tokens = pc.ascii_trim(backend.token_bytes(ids).view(pa.large_string()), " ").view(pa.large_binary())
+    holds = packed.equal(words, tokens)
+    if len(unlike := np.flatnonzero(~holds)):
+        pairs = list(zip(*(packed.take(side, unlike).to_pylist() for side in (words, tokens)), strict=True))
+        within = {
+            pair: utils.fold(pair[0].decode()) in utils.fold(pair[1].decode(errors="ignore")) for pair in set(pairs)
+        }
+        holds[unlike] = [within[pair] for pair in pairs]
+    return holds & ((backend.flags(ids) & UNKNOWN) == 0)

@@ -1,34 +1,33 @@
-"""The decoded text of documents, put together from that of their segments.
+"""The decoded text of documents, put together from that of their segments. Unknown tokens are left out.
 
 Decoders treat the start of a text apart: SentencePiece turns "▁be" into "be" there, and into " be" anywhere else. So a
 segment from inside a document is decoded behind the anchor "a", which is then cut off. Here " be" is decoded once, and
 used three times:
 
 >>> from tokenarena.backends.baselines import Bytes
->>> opens, closes = np.array([True, False, False]), np.zeros(3, bool)
->>> order, bounds = np.array([0, 1, 0, 1, 2, 1]), np.array([0, 2, 6])
->>> segmentation = Segmentation(["to be", "to be or be"], ["to", " be", " or"], order, bounds, opens, closes)
->>> backend, (passage,) = Bytes(), segmentation.passages()
->>> decoder = Decoder(backend)
->>> decoder.add(passage, Placed.of(passage, backend, backend.encode(passage.texts)))
->>> decoder.documents(segmentation)
-['to be', 'to be or be']
+>>> segmentation, backend = Segmentation.into_words(["to be", "to be or be"]), Bytes()
+>>> passage = Passage(segmentation.segments)
+>>> decoded = decode_segments(passage, Placed.of(passage, backend, backend.encode(passage.texts)), backend)
+>>> decoded.to_pylist(), decode_documents(segmentation, decoded, backend)
+([b'to', b' be', b' or'], ['to be', 'to be or be'])
 """
 
-from collections.abc import Iterable
+import weakref
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import regex
 
-from tokenarena import utils
+from tokenarena import packed, utils
 from tokenarena.analysis.counting import Placed
-from tokenarena.analysis.passage import ANCHOR, Passage, Segmentation
+from tokenarena.analysis.passage import ANCHOR, Passage
+from tokenarena.analysis.segments import Segmentation
 from tokenarena.backends.base import FRAGMENT, UNKNOWN, Backend
+from tokenarena.backends.id_tables import BytesById
 
 _DOCUMENTS_AT_ONCE = 256
-# No text holds the byte FF, so it can divide the segments. Stray bytes decode to surrogates.
-_DIVIDER, _BROKEN = "\udcff", regex.compile(r"[\udc80-\udcfe]")
+# What each id adds to a text anywhere but at its start.
+_inner_bytes: weakref.WeakKeyDictionary[Backend, BytesById] = weakref.WeakKeyDictionary()
 
 
 def anchor_survives(backend: Backend) -> bool:
@@ -36,67 +35,57 @@ def anchor_survives(backend: Backend) -> bool:
     return backend.restore(backend.encode_ids([ANCHOR]))[0].strip() == ANCHOR
 
 
-class Decoder:
-    """Unknown tokens are left out. Give it the passages of a segmentation in order, then ask for the documents."""
+def decode_segments(passage: Passage, tokens: Placed, backend: Backend) -> pa.Array:
+    known, opens = ~tokens.flagged(UNKNOWN) & (tokens.segment < passage.size), passage.segments.opens
+    ids, bounds = tokens.ids[known], packed.edges_of(passage.by_segment(tokens.segment[known]))
 
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
-        self._segments: list[str] = []
-        self._inner_bytes: dict[int, bytes] = {}  # what an id adds to the text anywhere but at its start
+    def sequences(segments: np.ndarray) -> list[list[int]]:
+        return [ids[start:stop].tolist() for start, stop in zip(bounds[segments], bounds[segments + 1], strict=True)]
 
-    def add(self, passage: Passage, tokens: Placed) -> None:
-        known = ~tokens.flagged(UNKNOWN) & (tokens.segment < len(passage.segments))
-        ids, bounds = tokens.ids[known], np.r_[0, np.cumsum(passage.by_segment(tokens.segment[known]))]
+    opening = np.flatnonzero(opens)
+    restored = backend.restore(sequences(opening))
+    if len(opening) == passage.size:
+        return _packed(restored)
+    # Inside a text, a decoder that keeps words apart works token by token, so each id is decoded only once.
+    table = _inner_bytes.get(backend) or _inner_bytes.setdefault(backend, BytesById())
+    joined = packed.joined(table.of(ids, partial(_inner, backend)), bounds)
+    # Decoders differ in how they replace broken UTF-8.
+    has_fragment = passage.by_segment(tokens.segment[tokens.flagged(FRAGMENT)]) > 0
+    doubtful = np.flatnonzero(has_fragment & ~opens & ~packed.equal(joined, passage.segment_bytes))
+    restored += _behind_anchor(backend, sequences(doubtful)) if len(doubtful) else []
+    places = np.arange(passage.size)
+    places[np.concatenate([opening, doubtful])] = passage.size + np.arange(len(restored))
+    return packed.take(pa.concat_arrays([joined, _packed(restored)]), places)
 
-        def sequences(segments: Iterable[int]) -> list[list[int]]:
-            return [ids[bounds[segment] : bounds[segment + 1]].tolist() for segment in segments]
 
-        decoded = [""] * len(passage.segments)
-        if not passage.opens.all():
-            joined = self._joined(ids, bounds)
-            decoded = joined.split(_DIVIDER)
-            # Decoders differ in how they replace broken UTF-8.
-            broken = [i for i, text in enumerate(decoded) if _BROKEN.search(text)] if _BROKEN.search(joined) else []
-            for segment, text in zip(broken, self._behind_anchor(sequences(broken)), strict=True):
-                decoded[segment] = text
-        opening = np.flatnonzero(passage.opens).tolist()
-        for segment, text in zip(opening, self._backend.restore(sequences(opening)), strict=True):
-            decoded[segment] = text
-        self._segments += decoded
+def _packed(texts: list[str]) -> pa.Array:
+    return packed.of([utils.replace_surrogates(text)[0].encode() for text in texts])
 
-    def _joined(self, ids: np.ndarray, bounds: np.ndarray) -> str:
-        """Inside a text, a decoder that keeps words apart works token by token, so each id is decoded only once."""
-        distinct = np.flatnonzero(np.bincount(ids))
-        new = np.array([token_id for token_id in distinct.tolist() if token_id not in self._inner_bytes], np.int64)
-        partial = (self._backend.flags(new) & FRAGMENT) > 0
-        self._inner_bytes |= {entry.id: entry.data for entry in self._backend.entries(new[partial].tolist()) if entry}
-        whole = new[~partial].tolist()
-        self._inner_bytes |= zip(whole, map(str.encode, self._behind_anchor([[one] for one in whole])), strict=True)
-        table = pa.array([self._inner_bytes[token_id] for token_id in distinct.tolist()], pa.large_binary())
-        _, offsets, data = table.take(np.searchsorted(distinct, ids)).buffers()
-        edges = np.frombuffer(offsets, np.int64, len(ids) + 1)[bounds]
-        divided = np.insert(np.frombuffer(data.to_pybytes(), np.uint8)[: edges[-1]], edges[1:-1], 0xFF)
-        return divided.tobytes().decode("utf-8", "surrogateescape")
 
-    def _behind_anchor(self, sequences: list[list[int]]) -> list[str]:
-        anchor = self._backend.encode_ids([ANCHOR])[0]
-        *decoded, lead = self._backend.restore([*(anchor + ids for ids in sequences), anchor])
-        return [text[len(lead) :] for text in decoded]
+def _inner(backend: Backend, ids: list[int]) -> list[bytes]:
+    entries, is_fragment = backend.entries_by_id(ids), (backend.flags(np.array(ids)) & FRAGMENT).tolist()
+    whole = [[token_id] for token_id, partial in zip(ids, is_fragment, strict=True) if not partial]
+    decoded = map(str.encode, _behind_anchor(backend, whole))
+    return [entries[one].data if partial else next(decoded) for one, partial in zip(ids, is_fragment, strict=True)]
 
-    def documents(self, segmentation: Segmentation) -> list[str]:
-        if self._segments == segmentation.segments:
-            return segmentation.documents
-        segments, bounds = np.array(self._segments, object)[segmentation.order].tolist(), segmentation.bounds.tolist()
-        parts = list(map(slice, bounds, bounds[1:]))
-        decoded = ["".join(segments[part]) for part in parts]
-        # Decoders treat the first token apart. Where the first segment left nothing, a later segment holds that token.
-        redo = [
-            i for i, part in enumerate(parts) if part.stop - part.start > 1 and utils.is_blank(segments[part.start])
-        ]
-        for start in range(0, len(redo), _DOCUMENTS_AT_ONCE):
-            batch = redo[start : start + _DOCUMENTS_AT_ONCE]
-            encoded = self._backend.encode_ids([segmentation.documents[index] for index in batch])
-            known = [[token for token in ids if token != self._backend.info.unknown_id] for ids in encoded]
-            for index, text in zip(batch, self._backend.restore(known), strict=True):
-                decoded[index] = text
-        return decoded
+
+def _behind_anchor(backend: Backend, sequences: list[list[int]]) -> list[str]:
+    anchor = backend.encode_ids([ANCHOR])[0]
+    *decoded, lead = backend.restore([*(anchor + ids for ids in sequences), anchor])
+    return [text[len(lead) :] for text in decoded]
+
+
+def decode_documents(segmentation: Segmentation, segments: pa.Array, backend: Backend) -> list[str]:
+    """`segments` has each of the segmentation's, decoded."""
+    order, bounds = segmentation.order, segmentation.bounds
+    decoded = packed.as_texts(packed.joined(packed.take(segments, order), bounds))
+    # Decoders treat the first token apart. Where the first segment left nothing, a later segment holds that token.
+    several = np.flatnonzero(np.diff(bounds) > 1)
+    firsts = packed.as_texts(packed.take(segments, order[bounds[several]]))
+    redo = [index for index, first in zip(several.tolist(), firsts, strict=True) if utils.is_blank(first)]
+    for batch in utils.batches(redo, _DOCUMENTS_AT_ONCE, lambda _: 1):
+        encoded = backend.encode_ids([segmentation.documents[index] for index in batch])
+        known = [[token for token in ids if token != backend.info.unknown_id] for ids in encoded]
+        for index, text in zip(batch, backend.restore(known), strict=True):
+            decoded[index] = text
+    return decoded

@@ -1,68 +1,27 @@
-"""The text as arrays: everything about it that does not depend on the tokenizer.
+"""Some segments as arrays: everything about them that does not depend on the tokenizer.
 
-Documents are made of weighted segments. In the plain case each document is one segment of weight 1. A corpus can
-instead be given as its distinct words, each weighted by its frequency, and the same code gives the same integers.
-
-The documents "to be" and "to be or be" have three distinct segments, and so only 8 characters to encode:
-
->>> opens, closes = np.array([True, False, False]), np.zeros(3, bool)
->>> order, bounds = np.array([0, 1, 0, 1, 2, 1]), np.array([0, 2, 6])
->>> segmentation = Segmentation(["to be", "to be or be"], ["to", " be", " or"], order, bounds, opens, closes)
->>> (passage,) = segmentation.passages()
->>> passage.texts, passage.weights.tolist()
-(['to be or'], [2, 3, 1])
-
-Each count is taken by segment. The weights give its total, and the order gives it for each document:
-
->>> size = passage.counts["bytes"]
->>> size.tolist(), int(size @ passage.weights), segmentation.sum_by_document(size).tolist()
-([2, 3, 3], 16, [5, 11])
+>>> from tokenarena.analysis.segments import Segmentation
+>>> passage = Passage(Segmentation.into_words(["to be", "to be or be"]).segments)
+>>> passage.texts, passage.counts["bytes"].tolist()
+(['to be or'], [2, 3, 3])
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from tokenarena import utils
+from tokenarena import packed, utils
+from tokenarena.analysis.segments import Segments
 from tokenarena.utils import ARABIC, DIACRITIC, INVISIBLE, PUNCTUATION, WHITESPACE
 
 # Tokenizers treat the start of a text apart. So " be" is encoded as "a be", and the tokens of the "a" are not counted.
 ANCHOR = "a"
-# Lies between texts in the arrays: whitespace that joins no grapheme cluster.
+# Lies around the texts in the arrays: whitespace that joins no grapheme cluster.
 _SEPARATOR = "\x85"
 _TEXT_CHARS = 400  # The libraries are quickest on texts of about a paragraph.
-_PASSAGE_CHARS = 250_000
-
-
-@dataclass(frozen=True)
-class Segmentation:
-    """Documents as sequences of segments: document i is `segments[j] for j in order[bounds[i]:bounds[i + 1]]`."""
-
-    documents: list[str]
-    segments: list[str]
-    order: np.ndarray
-    bounds: np.ndarray
-    opens: np.ndarray  # the segment starts a document
-    closes: np.ndarray  # no other segment may be encoded after it
-
-    @classmethod
-    def whole(cls, documents: list[str]) -> "Segmentation":
-        always = np.ones(len(documents), bool)
-        return cls(documents, documents, np.arange(len(documents)), np.arange(len(documents) + 1), always, always)
-
-    def passages(self) -> Iterator["Passage"]:
-        """The segments in order, in portions that bound the memory in use."""
-        weights = np.bincount(self.order, minlength=len(self.segments))
-        portion = np.cumsum(np.fromiter(map(len, self.segments), np.int64, len(self.segments))) // _PASSAGE_CHARS
-        edges = [0, *(np.flatnonzero(np.diff(portion)) + 1).tolist(), len(self.segments)]
-        for part in map(slice, edges, edges[1:]):
-            yield Passage(self.segments[part], weights[part], self.opens[part], self.closes[part])
-
-    def sum_by_document(self, by_segment: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(by_segment[self.order], self.bounds[:-1])
+_ANY_DIGIT = sum(system.bit for system in utils.DIGIT_SYSTEMS.values())
 
 
 @dataclass(frozen=True)
@@ -79,9 +38,8 @@ class Ranges:
     @cached_property
     def _tables(self) -> tuple[np.ndarray, np.ndarray]:
         size = self.ends.max(initial=0) + 2
-        return np.cumsum(np.bincount(self.ends, minlength=size)), np.cumsum(
-            np.bincount(self.starts + 1, minlength=size)
-        )
+        ended, started = np.bincount(self.ends, minlength=size), np.bincount(self.starts + 1, minlength=size)
+        return ended.cumsum(), started.cumsum()
 
     def overlapping(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each span overlaps the ranges from `first` up to, not including, `last`."""
@@ -92,37 +50,53 @@ class Ranges:
 class Passage:
     """Segments packed into texts for the tokenizer, and laid end to end in one array."""
 
-    def __init__(self, segments: list[str], weights: np.ndarray, opens: np.ndarray, closes: np.ndarray) -> None:
-        self.segments, self.weights, self.opens, self.closes = segments, weights, opens, closes
-        lengths = np.fromiter(map(len, segments), np.int64, len(segments))
-        starts_text = opens | np.r_[True, closes[:-1] | (np.diff(np.cumsum(lengths) // _TEXT_CHARS) > 0)]
+    def __init__(self, segments: Segments) -> None:
+        self.segments, self.size = segments, len(segments)
+        edges, opens = segments.edges, segments.opens
+        starts_text = opens.copy()
+        starts_text[0] = True
+        starts_text[1:] |= segments.closes[:-1] | (np.diff(edges[1:] // _TEXT_CHARS) > 0)
+        # Before a text stands a separator, in place of the opening mark; or a separator and the anchor.
         anchored = starts_text & ~opens
-        firsts = np.flatnonzero(starts_text).tolist()
-        self.texts = [
-            (ANCHOR if anchored[first] else "") + "".join(segments[first:last])
-            for first, last in zip(firsts, [*firsts[1:], len(segments)], strict=True)
-        ]
-        self.joined = _SEPARATOR.join(self.texts) + _SEPARATOR
-        self.points = utils.code_points(self.joined)
+        ends = edges[1:] + 2 * anchored.cumsum()
+        self.spans = Ranges(ends - (np.diff(edges) - opens), ends, np.arange(self.size))
+        self.text_starts = (self.spans.starts - anchored)[starts_text]
+        self.points, copied = np.empty(ends[-1] + 1, np.uint32), np.ones(ends[-1] + 1, bool)
+        anchors = self.spans.starts[anchored] - 1
+        copied[anchors] = copied[anchors - 1] = copied[-1] = False
+        self.points[copied] = segments.points
+        self.points[anchors] = ord(ANCHOR)
+        self.points[self.text_starts - 1] = self.points[-1] = ord(_SEPARATOR)
+        self.text_ends = np.append(self.text_starts[1:], len(self.points)) - 1
+
+        self._joined = self.points.tobytes().decode("utf-32-le")
+        self.texts = list(map(self._joined.__getitem__, map(slice, self.text_starts.tolist(), self.text_ends.tolist())))
         self.classes = utils.classify(self.points)
-        self.text_starts = np.cumsum([0, *(len(text) + 1 for text in self.texts)])[:-1]
-        # The segment at each position. Anchors and separators get the extra index len(segments), which has no weight.
-        gaps = starts_text.astype(np.int64) + anchored
-        gaps[0] -= 1
-        runs = np.column_stack([np.full(len(segments), len(segments)), np.arange(len(segments))]).ravel()
-        self.segment_at = np.repeat(np.r_[runs, len(segments)], np.r_[np.column_stack([gaps, lengths]).ravel(), 1])
+        # The segment at each position. Anchors and separators get the extra index `size`, which has no weight.
+        self.segment_at = np.repeat(np.arange(self.size + 1), np.diff(ends, prepend=0, append=len(self.points)))
+        self.segment_at[anchors] = self.segment_at[self.text_starts - 1] = self.size
 
     def by_segment(self, segment: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:
         """Add up amounts, or count items, in the segment that each belongs to."""
-        return np.bincount(segment, amounts, len(self.segments) + 1)[:-1].astype(np.int64)
-
-    def weight_of(self, segment: np.ndarray) -> np.ndarray:
-        return np.r_[self.weights, 0][segment]
+        return np.bincount(segment, amounts, self.size + 1)[:-1].astype(np.int64, copy=False)
 
     def _ranges(self, starts: np.ndarray, ends: np.ndarray) -> Ranges:
         segment = self.segment_at[starts]
-        real = segment < len(self.segments)
+        real = segment < self.size
         return Ranges(starts[real], ends[real], segment[real])
+
+    @cached_property
+    def _bytes_before(self) -> np.ndarray:
+        return packed.edges_of(utils.utf8_lengths(self.points))
+
+    def _in_utf8(self, ranges: Ranges) -> pa.Array:
+        edges = np.zeros(2 * len(ranges) + 1, np.int64)
+        edges[1::2], edges[2::2] = self._bytes_before[ranges.starts], self._bytes_before[ranges.ends]
+        return packed.take(packed.pack(self._joined.encode(), edges), np.arange(1, len(edges) - 1, 2))
+
+    @cached_property
+    def segment_bytes(self) -> pa.Array:
+        return self._in_utf8(self.spans)
 
     @cached_property
     def words(self) -> Ranges:
@@ -132,36 +106,29 @@ class Passage:
     @cached_property
     def cores(self) -> Ranges:
         """Words less their leading and trailing punctuation and invisibles."""
-        solid = np.flatnonzero((self.classes & (WHITESPACE | PUNCTUATION | INVISIBLE)) == 0)
-        first, last = np.searchsorted(solid, self.words.starts), np.searchsorted(solid, self.words.ends)
+        is_solid = (self.classes & (WHITESPACE | PUNCTUATION | INVISIBLE)) == 0
+        solid, before = np.flatnonzero(is_solid), packed.edges_of(is_solid)
+        first, last = before[self.words.starts], before[self.words.ends]
         scored = first < last
         return self._ranges(solid[first[scored]], solid[last[scored] - 1] + 1)
 
     @cached_property
-    def core_texts(self) -> list[str]:
-        spans = zip(self.cores.starts.tolist(), self.cores.ends.tolist(), strict=True)
-        return [self.joined[start:end] for start, end in spans]
-
-    @cached_property
-    def types(self) -> tuple[pa.Array, np.ndarray]:
-        """The distinct cores, and the index of each core among them."""
-        encoded = pa.array(self.core_texts, pa.large_string()).dictionary_encode()
-        return encoded.dictionary, encoded.indices.to_numpy()
+    def core_bytes(self) -> pa.Array:
+        return self._in_utf8(self.cores)
 
     @cached_property
     def clusters(self) -> Ranges:
         """Grapheme clusters of two or more code points."""
         # Two ordinary characters never join, so the slow pattern need only see the others and their neighbours.
-        joining = np.r_[False, (self.classes & utils.CLUSTERING) > 0, False]
-        seen = np.flatnonzero(joining[:-2] | joining[1:-1] | joining[2:])
-        excerpt = self.points[seen].tobytes().decode("utf-32-le")
-        lengths = np.fromiter(map(len, utils.GRAPHEME.findall(excerpt)), np.int64)
-        ends, several = np.cumsum(lengths), lengths > 1
+        joining = (self.classes & utils.CLUSTERING) > 0
+        seen = np.flatnonzero(joining[:-2] | joining[1:-1] | joining[2:]) + 1
+        lengths = utils.grapheme_lengths(self.points[seen].tobytes().decode("utf-32-le"))
+        ends, several = lengths.cumsum(), lengths > 1
         return self._ranges(seen[(ends - lengths)[several]], seen[ends[several] - 1] + 1)
 
     @cached_property
     def _arabic_before(self) -> np.ndarray:
-        return np.r_[0, np.cumsum((self.classes & ARABIC) > 0)]
+        return packed.edges_of((self.classes & ARABIC) > 0)
 
     def has_arabic(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         return self._arabic_before[ends] > self._arabic_before[starts]
@@ -169,23 +136,20 @@ class Passage:
     @cached_property
     def digits(self) -> dict[str, np.ndarray]:
         """The positions of the digits of each system."""
-        found = np.flatnonzero(self.classes & sum(system.bit for system in utils.DIGIT_SYSTEMS.values()))
+        found = np.flatnonzero(self.classes & _ANY_DIGIT)
         return {name: found[(self.classes[found] & system.bit) > 0] for name, system in utils.DIGIT_SYSTEMS.items()}
 
     @cached_property
     def has_digit(self) -> np.ndarray:
         """For each segment, and for the extra one."""
-        return (
-            np.bincount(self.segment_at[np.concatenate(list(self.digits.values()))], minlength=len(self.segments) + 1)
-            > 0
-        )
+        return np.bincount(self.segment_at[(self.classes & _ANY_DIGIT) > 0], minlength=self.size + 1) > 0
 
     @cached_property
     def counts(self) -> dict[str, np.ndarray]:
         """By segment, the counts that need no tokenizer and no context."""
         words = self.words
         return {
-            "bytes": self.by_segment(self.segment_at, utils.utf8_lengths(self.points)),
+            "bytes": self._bytes_before[self.spans.ends] - self._bytes_before[self.spans.starts],
             "words": self.by_segment(words.segment),
             "scored_words": self.by_segment(self.cores.segment),
             "arabic_words": self.by_segment(words.segment, self.has_arabic(words.starts, words.ends)),
@@ -195,8 +159,5 @@ class Passage:
     @cached_property
     def undiacritised(self) -> tuple[np.ndarray, "Passage"] | None:
         """Which segments have Arabic diacritics, and a passage of those segments without them."""
-        chosen = np.unique(self.segment_at[(self.classes & DIACRITIC) > 0])
-        if not len(chosen):
-            return None
-        plain = [utils.DIACRITICS.sub("", self.segments[index]) for index in chosen.tolist()]
-        return chosen, Passage(plain, self.weights[chosen], self.opens[chosen], self.closes[chosen])
+        chosen = np.flatnonzero(self.by_segment(self.segment_at[(self.classes & DIACRITIC) > 0]))
+        return (chosen, Passage(self.segments.take(chosen).without(DIACRITIC))) if len(chosen) else None

@@ -25,6 +25,7 @@ class Settings:
     limit: int | None = None
     clean: tuple[str, ...] = ()  # the steps whose effect is measured
     lexers: str | None = None  # their version, where there is source code
+    fast: str | None = None  # the quicker encoder, if it was asked for
     split: str | None = None  # of FLORES
     reference: str | None = None  # the language that premiums are against
 
@@ -90,6 +91,7 @@ class Run:
             loss_limit=settings.loss_limit,
             clean=",".join(settings.clean) or None,
             lexers=settings.lexers,
+            fast=settings.fast,
             price=str(settings.prices) or None,
             window=settings.window,
             corpus=self._corpus_hash(),

@@ -4,53 +4,18 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from tokenarena.analysis import loss
 from tokenarena.analysis.intervals import BLOCK_COLUMNS
 from tokenarena.analysis.metrics import COUNT_NAMES
 from tokenarena.analysis.results import Trace
 from tokenarena.analysis.run import Measurement
+from tokenarena.analysis.word_tables import WordTable
 
 # Document i goes to block i % BLOCKS. Intervals resample blocks, which then do not depend on how a corpus was sharded.
 BLOCKS = 2048
 _LOST_SHOWN, _COSTLY_WORDS, _LARGEST_SIZE = 12, 25, 10
-_KEPT_WHEN_FULL = 50_000
-
-
-@dataclass
-class WordTable:
-    """For each distinct core: its occurrences, its pieces in all, and how often it was single."""
-
-    parts: list[pa.Table] = field(default_factory=list)
-    complete: bool = True
-
-    def __len__(self) -> int:
-        return sum(map(len, self.parts))
-
-    def merge_parts(self) -> None:
-        if len(self.parts) > 1:
-            rows = pa.concat_tables(self.parts)
-            words = rows["word"].combine_chunks().dictionary_encode()
-            place, names = words.indices.to_numpy(), rows.column_names[1:]
-            sums = {name: np.bincount(place, rows[name].to_numpy()).astype(np.int64) for name in names}
-            self.parts = [pa.table({"word": words.dictionary, **sums})]
-
-    def costliest(self, number: int) -> pa.Table:
-        """The words with the most tokens beyond one per occurrence."""
-        self.merge_parts()
-        rows = self.parts[0]
-        extra = pc.subtract(rows["pieces"], rows["count"])
-        if number and len(rows) > number:  # Sorting only those that can make the list saves most of the time.
-            reaches = pc.greater_equal(extra, int(np.partition(extra.to_numpy(), -number)[-number]))
-            rows, extra = rows.filter(reaches), extra.filter(reaches)
-        ranked = rows.append_column("extra", extra).sort_by([("extra", "descending"), ("word", "ascending")])
-        return ranked.take(np.arange(min(number, len(ranked)))).drop_columns("extra")
-
-    def thin_out(self, share: float) -> None:
-        """Give up the type counts, and keep only the costliest words."""
-        self.parts, self.complete = [self.costliest(max(int(_KEPT_WHEN_FULL * share), 100))], False
+_FEW_IDS = 4_000
 
 
 @dataclass
@@ -70,16 +35,21 @@ class Tally:
     seconds: float = 0.0
 
     def add_ids(self, ids: np.ndarray, weights: np.ndarray) -> None:
-        totals = np.bincount(np.r_[self.ids, ids], np.r_[self.id_counts, weights])
-        self.ids = np.flatnonzero(totals)
-        self.id_counts = totals[self.ids].astype(np.int64)
+        ids, weights = np.concatenate([self.ids, ids]), np.concatenate([self.id_counts, weights])
+        # Sorting a few ids is quicker than a table of the whole vocabulary.
+        found, places = np.unique(ids, return_inverse=True) if len(ids) < _FEW_IDS else (None, ids)
+        totals = np.bincount(places, weights)
+        used = np.flatnonzero(totals > 0)
+        self.ids, self.id_counts = used if found is None else found[used], totals[used].astype(np.int64)
 
     def add_documents(self, rows: np.ndarray, documents: int) -> None:
         """Append documents, given one row each or as the blocks of another tally."""
         before = self.sums["documents"]
         blocks = np.zeros((min(before + documents, BLOCKS), len(BLOCK_COLUMNS)), np.int64)
         blocks[: len(self.blocks)] = self.blocks
-        np.add.at(blocks, (before + np.arange(len(rows))) % BLOCKS, rows)
+        for start in range(0, len(rows), BLOCKS):
+            part = rows[start : start + BLOCKS]
+            blocks[(before + np.arange(len(part))) % BLOCKS] += part
         self.blocks = blocks
         self.sums["documents"] += documents
 
@@ -107,9 +77,7 @@ class Tally:
         if has_spans:
             counts["max_pieces"] = max(self.histogram, default=0)
         if has_spans and self.words.complete:
-            self.words.merge_parts()
-            counts["types"] = len(self.words)
-            counts["single_types"] = int(np.count_nonzero(self.words.parts[0]["single"].to_numpy()))
+            counts["types"], counts["single_types"] = self.words.types()
         return counts, lost
 
     def of_text(self, trace: Trace) -> Measurement:
@@ -119,7 +87,6 @@ class Tally:
     def of_corpus(self) -> Measurement:
         counts, lost = self.counts()
         sizes = [self.histogram[size] for size in range(_LARGEST_SIZE)]
-        costly = self.words.costliest(_COSTLY_WORDS).to_pylist() if self.words.parts else []
         frequencies, ids = np.unique(self.id_counts, return_counts=True)
         return Measurement(
             counts,
@@ -129,11 +96,7 @@ class Tally:
             spectrum=dict(zip(frequencies.tolist(), ids.tolist(), strict=True)),
             blocks=self.blocks,
             pieces_per_word=[*sizes, self.histogram.total() - sum(sizes)] if self.words.parts else [],
-            costly_words=[
-                {"word": row["word"], "count": row["count"], "tokens": row["pieces"]}
-                for row in costly
-                if row["pieces"] > row["count"]
-            ],
+            costly_words=self.words.costliest(_COSTLY_WORDS),
             has_every_word=self.words.complete,
             sizes=self.sizes,
             refusal=self.refusal,

@@ -7,6 +7,7 @@ import numpy as np
 from tokenarena.analysis import counting
 from tokenarena.analysis.passage import Passage
 from tokenarena.analysis.run import Measurement
+from tokenarena.analysis.segments import Segments
 from tokenarena.backends.base import BLANK, Backend
 from tokenarena.errors import TokenizerError, explanation
 
@@ -25,8 +26,7 @@ def _encode_after_a_space(backend: Backend, words: list[str]) -> tuple[Passage, 
     if backend.info.no_spans:
         raise TokenizerError(f"{backend.info.no_spans}, so it cannot be scored on a word list.")
     # Not opening a text, each word is put after the anchor: a tokenizer that adds its own space then gets only one.
-    inner, closes = np.zeros(len(words), bool), np.ones(len(words), bool)
-    passage = Passage([f" {word}" for word in words], np.ones(len(words), np.int64), inner, closes)
+    passage = Passage(Segments.apart([f" {word}" for word in words], opening=False))
     return passage, counting.Placed.of(passage, backend, backend.encode(passage.texts))
 
 

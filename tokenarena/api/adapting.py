@@ -156,11 +156,11 @@ def extend(
     old, base = adapting.old, Base(adapting.old.name, adapting.converted.spec)
 
     words = base.count_words(work.documents(), keep_marks=keep_marks)
-    learned = base.learn(words, add, max(sizes, default=add), min_frequency)
-    additions = learned[:add]
+    learned = base.learn(words, sizes or [add], min_frequency)
+    additions = learned[add]
     spec = base.extended(additions)
     new, evaluation, common = adapting.measure(spec)
-    curve = work.evaluate([loaded(str(size), base.extended(learned[:size])) for size in sizes]) if sizes else None
+    curve = work.evaluate([loaded(str(size), base.extended(learned[size])) for size in sizes]) if sizes else None
     floor, cap = findings.split_cap(base, evaluation[old.name], work.split.held_out) if evaluation else (None, [])
     new_tokens = findings.new_tokens(new.backend, base.next_id, additions)
     signed = work.signature(

@@ -1,11 +1,11 @@
 """The verb for whole corpora."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import closing, contextmanager
 from dataclasses import replace
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 from tokenarena import config
 from tokenarena.analysis import word_lists
@@ -17,11 +17,14 @@ from tokenarena.analysis.scoring import score
 from tokenarena.analysis.tally import Tally
 from tokenarena.api.strictness import check_strictly
 from tokenarena.api.text import load_selection
+from tokenarena.backends.fast_encoder import encoder_version
 from tokenarena.corpus import Corpus, Fields, Reading, Sources, cleaning
 from tokenarena.corpus.log import Summary
 from tokenarena.corpus.opening import Languages, Opened, open_corpora, open_word_lists
 from tokenarena.digest import Digest
-from tokenarena.engine import cluster, local
+from tokenarena.engine import cluster
+from tokenarena.engine.scheduling import Workers, count_corpora
+from tokenarena.engine.workers import LocalWorkers, default_workers
 from tokenarena.errors import TokenArenaError
 from tokenarena.processes import Progress
 from tokenarena.tokenizer_manager import Tokenizer, TokenizerLike
@@ -54,6 +57,8 @@ def benchmark(
     price: PricesLike = None,
     window: int | None = None,
     loss_limit: float = config.DEFAULT_LOSS_LIMIT,
+    workers: int | None = None,
+    fast: bool = False,
     scheduler: str | None = None,
     strict: bool = False,
     progress: Progress | None = None,
@@ -84,6 +89,9 @@ def benchmark(
             such strings, or a dict by tokenizer.
         window: Your context window in tokens, for the metrics `context_words` and `overflow_rate`.
         loss_limit: A tokenizer that loses a larger share of a corpus has no rank on it.
+        workers: The most processes to count in, this one among them. By default the cores that memory allows. A
+            small corpus starts none.
+        fast: Encode with tokie, which is checked against each tokenizer's library on samples. Needs the extra `fast`.
         scheduler: The address of a Dask scheduler to count on.
         strict: Raise an error if a tokenizer fails or a record is left out.
         progress: Called with a description, and the fraction done or None.
@@ -91,9 +99,12 @@ def benchmark(
     >>> benchmark(["one two", "three"], ["bytes"])["bytes"].metrics["fertility"]
     4.0
     """
-    settings = Settings(
-        loss_limit, Prices.parse(price), window, limit=limit, clean=(*cleaning.step_names(several(clean)),)
-    )
+    steps, encoder = (*cleaning.step_names(several(clean)),), encoder_version() if fast else None
+    settings = Settings(loss_limit, Prices.parse(price), window, limit=limit, clean=steps, fast=encoder)
+    if workers is not None and (not isinstance(workers, int) or workers < 1):
+        raise TokenArenaError(f"The number of workers is {workers!r}. Give a whole number from 1 up.")
+    if workers and scheduler:
+        raise TokenArenaError("A cluster has its own workers. Give --workers or --scheduler, not both.")
     reading = Reading(field, group_by, encoding, per_file, limit, input_format, no_header, code)
     tell = progress or (lambda doing, fraction: None)
     lists = open_word_lists(morphemes, word_list, encoding)
@@ -105,7 +116,8 @@ def benchmark(
     chosen = load_selection(tokenizers)
     working, prices = to_count(chosen), settings.prices.among([one.name for one in chosen])
 
-    counted = [*_count(opened, reading, list(working.values()), settings.clean, scheduler, tell)]
+    engine = _Engine(scheduler, workers, fast)
+    counted, not_fast = _count(opened, reading, list(working.values()), settings.clean, engine, tell)
     counted += [_count_list(one, list(working.values())) for one in lists]
     counts = {
         (identity, card.name): one
@@ -115,6 +127,8 @@ def benchmark(
     summary = Summary.of((one.log for one in opened.corpora), reading)
     of_lists = Summary.of((one.log for one in lists), Reading())
     notices = opened.notices + summary.notices + of_lists.notices
+    for place, why in sorted(not_fast.items()):
+        notices.append(f"{list(working.values())[place].shown_as}: {why}.")
     if prices != prices.for_input_only() and not any(map(_has_conversations, counts.values())):
         prices = prices.for_input_only()
         notices.append("There are no conversations, so all the text is priced as input.")
@@ -140,41 +154,55 @@ def _has_conversations(measured: Measurement | str) -> bool:
     return isinstance(measured, Measurement) and bool(measured.counts.get("conversations"))
 
 
+class _Engine(NamedTuple):
+    scheduler: str | None
+    workers: int | None
+    fast: bool
+
+    @contextmanager
+    def started(self, tokenizers: list[Tokenizer], clean: Sequence[str], size: int) -> Iterator[Workers]:
+        if self.scheduler:
+            with cluster.connect(self.scheduler) as client:
+                yield cluster.ClusterWorkers(client, tokenizers, clean, self.fast)
+        else:
+            most = self.workers or default_workers(tokenizers)
+            with closing(LocalWorkers(tokenizers, clean, self.fast, most, size)) as workers:
+                yield workers
+
+
 def _count(
-    opened: Opened,
-    reading: Reading,
-    tokenizers: list[Tokenizer],
-    clean: Sequence[str],
-    scheduler: str | None,
-    tell: Progress,
-) -> Iterator[_Counted]:
-    """Of each corpus only its measurements are kept, so that memory does not grow with their number."""
+    opened: Opened, reading: Reading, tokenizers: list[Tokenizer], clean: Sequence[str], engine: _Engine, tell: Progress
+) -> tuple[list[_Counted], dict[int, str]]:
+    """Of each corpus only its measurements are kept. Also gives why the fast encoder was dropped for some."""
 
-    def advance(place: int, name: str, fraction: float | None) -> None:
-        tell(f"Counting {name}", None if fraction is None else (place + fraction) / len(opened.corpora))
+    def advance(place: int, fraction: float | None) -> None:
+        share = None if fraction is None else (place + fraction) / len(opened.corpora)
+        tell(f"Counting {opened.corpora[place].name}", share)
 
-    with ExitStack() as stack:
-        client = stack.enter_context(cluster.connect(scheduler)) if scheduler and tokenizers else None
-        for place, corpus in enumerate(opened.corpora):
-            chosen = not (opened.only_for_reference and corpus.name == opened.reference)
-            card = CorpusCard(corpus.name, corpus.kind, corpus.language, chosen=chosen)
-            if not tokenizers:
-                yield card, []
-                continue
-            on_progress = partial(advance, place, corpus.name)
-            on_progress(0)
-            if client:
-                counts = cluster.count(client, corpus.documents, tokenizers, clean, on_progress)
-            else:
-                counts = local.count(corpus.documents, [one.backend for one in tokenizers], clean, on_progress)
+    cards = [
+        CorpusCard(
+            one.name, one.kind, one.language, chosen=not (opened.only_for_reference and one.name == opened.reference)
+        )
+        for one in opened.corpora
+    ]
+    if not tokenizers or not cards:
+        return [(card, []) for card in cards], {}
+    advance(0, 0)
+    counted, not_fast = list[_Counted](), dict[int, str]()
+    with engine.started(tokenizers, clean, sum(one.size for one in opened.corpora)) as workers:
+        for corpus, card, counts in zip(
+            opened.corpora, cards, count_corpora(opened.corpora, workers, advance), strict=True
+        ):
             if not counts.groups:
                 why = opened.notices + Summary.of([corpus.log], reading).notices
                 advice = " ".join(why) or "Check that it is the right file and column."
                 raise TokenArenaError(f"{corpus.name} holds no text. {advice}")
+            not_fast |= counts.not_fast
             for value, group in sorted(counts.groups.items(), key=lambda item: item[0] or ""):
                 name = corpus.name if value is None else f"{corpus.name}: {value}" if opened.corpora[1:] else value
                 measured = [one.of_corpus() if isinstance(one, Tally) else one for one in group.tallies]
-                yield replace(card, name=name, hash=str(group.digest)), measured
+                counted.append((replace(card, name=name, hash=str(group.digest)), measured))
+    return counted, not_fast
 
 
 def _count_list(corpus: Corpus, tokenizers: list[Tokenizer]) -> _Counted:

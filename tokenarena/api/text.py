@@ -8,7 +8,6 @@ import regex
 from tokenarena import catalogue, config, tokenizer_manager
 from tokenarena.analysis.entrants import entrants, to_count
 from tokenarena.analysis.measure import Measured, measure
-from tokenarena.analysis.passage import Segmentation
 from tokenarena.analysis.results import (
     Catalogue,
     Chat,
@@ -22,6 +21,7 @@ from tokenarena.analysis.results import (
 )
 from tokenarena.analysis.run import Measurement, Run, Settings
 from tokenarena.analysis.scoring import score
+from tokenarena.analysis.segments import Segmentation
 from tokenarena.analysis.signature import signature
 from tokenarena.api.strictness import check_strictly
 from tokenarena.backends.base import Backend
@@ -89,6 +89,7 @@ def load_selection(tokenizers: Sequence[TokenizerLike] | None) -> list[Tokenizer
 
 def _with_trace(measured: Measured, backend: Backend, replaced: int) -> Measurement | str:
     measured.tally.sums["surrogates_replaced"] = replaced
+    assert measured.encoding
     try:
         entries, info = backend.entries_by_id(measured.tally.ids.tolist()), backend.info
         return measured.tally.of_text(

@@ -12,10 +12,13 @@ from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import regex
 
+from tokenarena import packed
 from tokenarena.backends.chat import ChatTemplate, Conversation
 from tokenarena.backends.companions import Added, Companions
+from tokenarena.backends.id_tables import BytesById, NumberById
 from tokenarena.backends.requests import Lengths, prompt_lengths
 from tokenarena.backends.spelling import spelling
 from tokenarena.errors import TokenizerError
@@ -25,7 +28,6 @@ Kind = Literal["ordinary", "byte", "added", "special", "unknown"]
 Span = tuple[int, int]
 BLANK, FRAGMENT, UNKNOWN, SPECIAL = 1, 2, 4, 8
 _SEEN = 16
-_MOST_IDS = 1 << 22
 
 
 class Entry(NamedTuple):
@@ -93,6 +95,16 @@ class Encoding:
         byte_ends = np.cumsum(lengths)
         origins = np.repeat(np.cumsum([0, *map(len, texts)])[:-1], np.diff(self.bounds))
         return Encoding(self.ids, self.bounds, owner[byte_ends - lengths] - origins, owner[byte_ends - 1] + 1 - origins)
+
+    @classmethod
+    def gathered(cls, parts: Sequence[tuple[np.ndarray, "Encoding"]]) -> "Encoding":
+        """One encoding from several with spans, each given with the places of its texts."""
+        text = np.concatenate([np.repeat(places, np.diff(part.bounds)) for places, part in parts])
+        order, texts = np.argsort(text, kind="stable"), sum(len(places) for places, _ in parts)
+        ids, starts, ends = (
+            np.concatenate([getattr(part, name) for _, part in parts])[order] for name in ("ids", "starts", "ends")
+        )
+        return cls(ids, packed.edges_of(np.bincount(text, minlength=texts)), starts, ends)
 
     def spans(self, first: int = 0, last: int | None = None) -> list[Span] | None:
         if self.starts is None or self.ends is None:
@@ -163,6 +175,10 @@ class Backend(ABC):
         """The tokenizer as a `tokenizer.json`, if it is one or can be rebuilt as one."""
         return None
 
+    def library_json(self) -> str | None:
+        """The file that the `tokenizers` library runs for it in this process, if that is how it runs."""
+        return None
+
     def chat(self, text: str) -> tuple[str, list[int]]:
         """The text as a user message in the chat template, and the ids of that prompt."""
         if self.info.chat_template is None:
@@ -215,8 +231,15 @@ class Backend(ABC):
         return self.encode([text])
 
     def entries_by_id(self, ids: Iterable[int]) -> dict[int, Entry]:
-        """Those that are in the vocabulary, each fetched once."""
-        return {entry.id: entry for entry in self.entries(set(ids)) if entry}
+        """Those that are in the vocabulary. Each is fetched once, and kept."""
+        wanted, met = set(ids), self._entries_met
+        if unseen := [token_id for token_id in wanted if token_id not in met]:
+            met.update((entry.id, entry) for entry in self.entries(unseen) if entry)
+        return {token_id: met[token_id] for token_id in wanted if token_id in met}
+
+    @cached_property
+    def _entries_met(self) -> dict[int, Entry]:
+        return {}
 
     def vocabulary_hash(self, with_ids: bool = True) -> str:
         """Equal for two tokenizers with the same ordinary tokens, whatever their format; `with_ids`, at equal ids."""
@@ -250,25 +273,17 @@ class Backend(ABC):
 
     def flags(self, ids: np.ndarray) -> np.ndarray:
         """The BLANK, FRAGMENT, UNKNOWN and SPECIAL bits of each id."""
-        return self._look_up(ids).astype(np.uint8)
+        return self._tables[0].of(ids, lambda new: [_flags_of(one) | _SEEN for one in self._met(new)]).astype(np.uint8)
 
-    def byte_lengths(self, ids: np.ndarray) -> np.ndarray:
-        return (self._look_up(ids) >> 8).astype(np.int64)
+    def token_bytes(self, ids: np.ndarray) -> pa.Array:
+        return self._tables[1].of(ids, lambda new: [one.data if one else b"" for one in self._met(new)])
+
+    def _met(self, ids: list[int]) -> Iterable[Entry | None]:
+        return map(self.entries_by_id(ids).get, ids)
 
     @cached_property
-    def _id_table(self) -> np.ndarray:
-        """For the ids met so far: the flags in the low byte, and the length above it."""
-        return np.zeros(_MOST_IDS, np.uint32)  # Pages that are never written take no memory.
-
-    def _look_up(self, ids: np.ndarray) -> np.ndarray:
-        table = self._id_table
-        check_id(ids.max(initial=0))
-        unseen = np.unique(ids[table[ids] == 0]).tolist()
-        if unseen:
-            table[unseen] = [
-                _flags_of(one) | _SEEN | (len(one.data) << 8 if one else 0) for one in self.entries(unseen)
-            ]
-        return table[ids]
+    def _tables(self) -> tuple[NumberById, BytesById]:
+        return NumberById(), BytesById()
 
 
 def _flags_of(entry: Entry | None) -> int:
@@ -279,12 +294,6 @@ def _flags_of(entry: Entry | None) -> int:
     except UnicodeDecodeError:
         return FRAGMENT
     return (BLANK if blank else 0) | (SPECIAL if entry.kind == "special" else 0)
-
-
-def check_id(token_id: int) -> None:
-    """Tables are indexed by id, here and in the libraries, so one huge id would take all the memory."""
-    if not 0 <= token_id < _MOST_IDS:
-        raise TokenizerError(f"It has the id {token_id:,}, far outside any real vocabulary. Check its file.")
 
 
 def surrounding(model_input: list[int], own: list[int]) -> tuple[slice, slice]:

@@ -87,6 +87,10 @@ class Companions:
         }
         template_file = folder / "chat_template.jinja"
         template = template_file.read_text("utf-8-sig") if template_file.is_file() else config.get("chat_template")
+        if others := sorted(folder.glob("additional_chat_templates/*.jinja")):
+            by_name = {"default": template} if template_file.is_file() else {}
+            by_name |= {file.stem: file.read_text("utf-8-sig") for file in others}
+            config["chat_template"] = template = [{"name": name, "template": one} for name, one in by_name.items()]
         return cls(config, numbered, named, roles, chat_template(template, roles), family)
 
     @property

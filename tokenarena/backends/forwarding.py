@@ -83,6 +83,12 @@ class ContainedBackend(ForwardingBackend):
         with contained("Its vocabulary cannot be read" if "vocabulary" in method else "It failed on this text"):
             return getattr(self.inner, method)(*arguments)
 
+    def library_json(self) -> str | None:
+        return self._call("library_json")
+
+    def entries_by_id(self, ids: Iterable[int]) -> dict[int, Entry]:
+        return self._call("entries_by_id", ids)
+
 
 class ParsingBackend(ForwardingBackend):
     """Takes a typed `[MASK]` as the special token, as a model's library does."""

@@ -8,8 +8,9 @@ import regex
 import tiktoken
 
 from tokenarena.backends import composing, structure
-from tokenarena.backends.base import Backend, Encoding, Entry, Info, Span, Stages, check_id, sha256, stripping
+from tokenarena.backends.base import Backend, Encoding, Entry, Info, Span, Stages, sha256, stripping
 from tokenarena.backends.companions import Added, Companions
+from tokenarena.backends.id_tables import check_id
 from tokenarena.backends.patterns import to_byte_alphabet
 from tokenarena.errors import TokenizerError
 

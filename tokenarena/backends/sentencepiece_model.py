@@ -9,8 +9,9 @@ from sentencepiece import SentencePieceProcessor
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 from tokenarena.backends import structure
-from tokenarena.backends.base import Backend, Encoding, Entry, Info, Stages, check_id, sha256, stripping
+from tokenarena.backends.base import Backend, Encoding, Entry, Info, Stages, sha256, stripping
 from tokenarena.backends.companions import Added, Companions
+from tokenarena.backends.id_tables import check_id
 from tokenarena.errors import TokenizerError, first_line
 
 _ALGORITHMS = {1: "Unigram", 2: "BPE", 3: "WordLevel", 4: "Characters"}

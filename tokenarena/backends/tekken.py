@@ -6,8 +6,9 @@ from pathlib import Path
 
 import ijson
 
-from tokenarena.backends.base import Backend, check_id
+from tokenarena.backends.base import Backend
 from tokenarena.backends.companions import Added, Companions
+from tokenarena.backends.id_tables import check_id
 from tokenarena.backends.ranks import RanksBackend
 from tokenarena.backends.sniff import read_source
 

@@ -1,16 +1,20 @@
 """`tokenizer.json`, run by the `tokenizers` library. Formats that are rebuilt for that library end here too."""
 
 import json
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import Any
 
+import numpy as np
 import regex
 from tokenizers import AddedToken, Tokenizer
 
+from tokenarena import packed
 from tokenarena.backends import pipeline, structure
-from tokenarena.backends.base import Backend, Encoding, Entry, Info, Span, Stages, check_id, sha256, shadowed_ids
+from tokenarena.backends.base import Backend, Encoding, Entry, Info, Span, Stages, sha256, shadowed_ids
 from tokenarena.backends.companions import Added, Companions
+from tokenarena.backends.id_tables import check_id
 from tokenarena.backends.patterns import from_byte_alphabet
 from tokenarena.backends.pipeline import describe, steps_of
 from tokenarena.errors import TokenizerError
@@ -80,20 +84,24 @@ class JsonBackend(Backend):
     def encode(self, texts: list[str]) -> Encoding:
         if self._byte_level and not (self._normalisers or self._adds_a_prefix()):
             plain = Encoding.from_lists(self.encode_ids(texts))  # Offsets cost the library more than the ids do.
-            if encoding := plain.spelling(texts, self.byte_lengths(plain.ids)):
+            if encoding := plain.spelling(texts, np.diff(packed.unpack(self.token_bytes(plain.ids))[1])):
                 return encoding
         encodings = self._tokenizer.encode_batch(texts, add_special_tokens=False)  # Unlike encode, it frees the GIL.
         return Encoding.from_lists([encoding.ids for encoding in encodings], map(self._spans, texts, encodings))
 
     def _spans(self, text: str, encoding: Any) -> list[Span]:
         """The library shifts every offset when the normaliser deletes the first characters of a text."""
-        normaliser = self._tokenizer.normalizer
-        deleted = len(list(takewhile(lambda char: not normaliser.normalize_str(char), text))) if normaliser else 0
-        if deleted:
+        if self._normalisers and text and self._is_deleted(text[0]):
+            deleted = len(list(takewhile(self._is_deleted, text)))
             rest = self._tokenizer.encode_batch([text[deleted:]], add_special_tokens=False)[0]
             if rest.ids == encoding.ids:
                 return [(start + deleted, end + deleted) for start, end in rest.offsets]
         return encoding.offsets
+
+    @cached_property
+    def _is_deleted(self) -> Callable[[str], bool]:
+        normalise = self._tokenizer.normalizer.normalize_str
+        return lru_cache(1 << 12)(lambda char: not normalise(char))
 
     def encode_ids(self, texts: list[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
@@ -205,6 +213,9 @@ class JsonBackend(Backend):
         twin.add_tokens([token for _, token in sorted(self._added.items())])
         pipeline.set_steps(twin, "decoder", self._stand_in or [])
         return twin
+
+    def library_json(self) -> str:
+        return self._tokenizer.to_str()
 
     def tokenizer_json(self) -> str:
         whole = Tokenizer.from_str(self._tokenizer.to_str())

@@ -5,8 +5,9 @@ import json
 import regex
 from tokenizers import Regex, Tokenizer, decoders, models, pre_tokenizers, processors
 
-from tokenarena.backends.base import Backend, check_id, shadowed_ids
+from tokenarena.backends.base import Backend, shadowed_ids
 from tokenarena.backends.companions import Companions
+from tokenarena.backends.id_tables import check_id
 from tokenarena.backends.patterns import PATTERNS, WHOLE_WORDS_FIRST, split_pattern
 from tokenarena.backends.tokenizer_json import JsonBackend
 from tokenarena.errors import TokenizerError

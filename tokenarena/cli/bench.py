@@ -39,6 +39,10 @@ def bench(
     ] = None,
     window: Annotated[int | None, typer.Option(help="Your context window, in tokens.")] = None,
     loss_limit: common.LossLimitOption = config.DEFAULT_LOSS_LIMIT,
+    workers: Annotated[
+        int | None, typer.Option(help="The most processes to count in. By default the cores that memory allows.")
+    ] = None,
+    fast: Annotated[bool, typer.Option("--fast", help="Encode with tokie, checked on samples.")] = False,
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")] = None,
     strict: common.StrictOption = False,
     format: common.FormatOption = None,
@@ -62,6 +66,8 @@ def bench(
             price=price,
             window=window,
             loss_limit=loss_limit,
+            workers=workers,
+            fast=fast,
             scheduler=scheduler,
             progress=progress,
             **common.reading(field, no_header, input_format, encoding, per_file, limit),

@@ -35,10 +35,11 @@ class Corpus:
     language: str | None  # Only the corpora of a parallel one have it: any other name is just a name.
     documents: Iterable[Document]  # Iterate once.
     log: Log  # complete once the documents have been read
+    size: int = 0  # of its files in bytes, where that is known
 
     @classmethod
     def of(cls, name: str, stream: Stream) -> "Corpus":
-        return cls(name, "documents", None, stream, stream.log)
+        return cls(name, "documents", None, stream, stream.log, 0 if stream.reading.limit else stream.size)
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,8 @@ def open_corpora(sources: Sources, reading: Reading, languages: Languages, progr
             )
         chosen, reference = parallel.choose(languages.wanted, languages.reference)
         documents, notices = parallel.read(list(dict.fromkeys([reference, *chosen])), reading, languages.join)
-        corpora = [Corpus(code, "parallel", code, *own) for code, own in documents.items()]
+        sizes = {code: 0 if reading.limit else sum(file.size for file in parallel.files[code]) for code in documents}
+        corpora = [Corpus(code, "parallel", code, *own, sizes[code]) for code, own in documents.items()]
         return Opened(corpora, reference, reference not in chosen, parallel.split, parallel.passed_over + notices)
     if languages != Languages():
         raise TokenArenaError(

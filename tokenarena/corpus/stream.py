@@ -60,7 +60,9 @@ class Stream:
             log = source.log
             for document in self._documents(source, records):
                 if len(document.text) > longest:
-                    raise config.DOCUMENT_CHARS.exceeded(f"Document {self._taken + 1:,}", "Break it into shorter ones.")
+                    raise config.DOCUMENT_CHARS.exceeded(
+                        f"A document of {log.name}, which starts {document.text[:20]!r},", "Break it into shorter ones."
+                    )
                 room -= len(document.text)
                 if room < 0:
                     raise corpus_too_large()

@@ -1,16 +1,16 @@
 """Count a corpus on a Dask cluster. Workers read their own shards, and only counts and word tables come back."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from tokenarena import config, tokenizer_manager
-from tokenarena.corpus.inputs import STANDARD_INPUT
-from tokenarena.corpus.log import Log
-from tokenarena.corpus.stream import Document, Stream
-from tokenarena.engine import local, shards
-from tokenarena.engine.shards import CorpusCounts
+from tokenarena.backends.fast_encoder import encoder_version
+from tokenarena.engine.counter import ShardCounter
+from tokenarena.engine.shards import CorpusCounts, Shard
 from tokenarena.errors import TokenArenaError, first_line
 from tokenarena.processes import within
 from tokenarena.tokenizer_manager import Tokenizer
@@ -18,7 +18,7 @@ from tokenarena.tokenizer_manager.sources import Reference, resolve
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
-_SHARDS_PER_THREAD = 2
+_SHARDS_PER_THREAD, _THREADS = 2, 3
 
 
 @contextmanager
@@ -51,50 +51,35 @@ def _answers(client: Any) -> bool:
         return False
 
 
-def count(
-    client: Any,
-    documents: Iterable[Document],
-    tokenizers: list[Tokenizer],
-    clean: Sequence[str],
-    tell: local.OnProgress,
-) -> CorpusCounts:
-    """Shards are merged in order, so the result is that of a local run. Dask runs a dead worker's shards again."""
-    stream = documents if isinstance(documents, Stream) else None
-    files = [part.file for part in stream.slices] if stream else []
-    work: Iterable[Iterable[Document]]
-    # Only this process can read its standard input or an iterable, or tell where the first N documents end.
-    if stream and files and not stream.reading.limit and all(file.location != STANDARD_INPUT for file in files):
-        work = [Stream(slices, stream.reading) for slices in shards.plan(files, stream.reading)]
-    else:
-        work = shards.batches(documents)
-    specifications = list(map(_specification, tokenizers))
-    counts, pending, merged = CorpusCounts(), deque[Any](), 0
+class ClusterWorkers:
+    """Dask runs a dead worker's shards again."""
 
-    def merge_oldest() -> None:
-        nonlocal merged
-        counted, log = _result(client, pending.popleft())
-        counts.add(counted)
-        if stream:
-            stream.log.add(log)
-        merged += 1
-        tell(merged / len(work) if isinstance(work, list) else stream and stream.fraction)  # type: ignore[arg-type]
+    are_near = False
 
-    for shard in work:
-        pending.append(
-            client.submit(_count_on_worker, _Sealed(shard), specifications, clean, config.VERSION, pure=False)
-        )
-        while len(pending) > _SHARDS_PER_THREAD * max(sum(client.nthreads().values()), 1):
-            merge_oldest()
-    while pending:
-        merge_oldest()
-    return counts
+    def __init__(self, client: Any, tokenizers: list[Tokenizer], clean: Sequence[str], fast: bool) -> None:
+        self._client = client
+        self._run = _Run(config.VERSION, tuple(map(_specification, tokenizers)), tuple(clean), fast)
+
+    def capacity(self) -> int:
+        return _SHARDS_PER_THREAD * max(sum(self._client.nthreads().values()), 1)
+
+    def submit(self, shard: Shard) -> "_Task":
+        return _Task(self._client, self._client.submit(_count_on_worker, _Sealed(shard), self._run, pure=False))
+
+
+@dataclass(frozen=True)
+class _Run:
+    version: str
+    tokenizers: tuple[tuple[Reference, str], ...]
+    clean: tuple[str, ...]
+    fast: bool
 
 
 class _Sealed:
     """Keeps Dask from searching a list of documents for tasks."""
 
-    def __init__(self, documents: Iterable[Document]) -> None:
-        self.documents = documents
+    def __init__(self, shard: Shard) -> None:
+        self.shard = shard
 
 
 def _specification(tokenizer: Tokenizer) -> tuple[Reference, str]:
@@ -110,31 +95,43 @@ def _specification(tokenizer: Tokenizer) -> tuple[Reference, str]:
     return Reference(name), tokenizer.backend.info.content_hash
 
 
-def _result(client: Any, future: Any) -> tuple[CorpusCounts, Log]:
-    from distributed import KilledWorker
+class _Task:
+    share_done = 0.0
 
-    while True:
+    def __init__(self, client: Any, future: Any) -> None:
+        self._client, self._future, self._submitted = client, future, time.monotonic()
+
+    def result(self, seconds: float) -> CorpusCounts:
+        from distributed import KilledWorker
+
         try:
-            return future.result(_WORKER_SECONDS)
+            return self._future.result(seconds)
         except TimeoutError:
-            if not client.nthreads():
+            if time.monotonic() > self._submitted + _WORKER_SECONDS and not self._client.nthreads():
                 raise TokenArenaError("The scheduler has no workers. Start some with `dask worker ADDRESS`.") from None
+            raise
         except TokenArenaError as error:
             raise TokenArenaError(f"On a worker: {error}") from None
         except (KilledWorker, ImportError, OSError) as error:
+            if not _answers(self._client):
+                raise
             raise TokenArenaError(
                 f"The cluster failed ({first_line(error)}). Give each worker tokenarena and about 2 GB per thread."
             ) from error
 
 
-def _count_on_worker(
-    shard: _Sealed, specifications: list[tuple[Reference, str]], clean: Sequence[str], version: str
-) -> tuple[CorpusCounts, Log]:
-    if version != config.VERSION:
-        raise TokenArenaError(f"tokenarena is {config.VERSION} there and {version} here. Install the same release.")
-    backends = [tokenizer_manager.load(reference).backend for reference, _ in specifications]
-    for backend, (reference, content_hash) in zip(backends, specifications, strict=True):
+def _count_on_worker(sealed: _Sealed, run: _Run) -> CorpusCounts:
+    return _counter_for(run).count(sealed.shard, _THREADS)
+
+
+@lru_cache(maxsize=1)
+def _counter_for(run: _Run) -> ShardCounter:
+    if run.version != config.VERSION:
+        raise TokenArenaError(f"tokenarena is {config.VERSION} there and {run.version} here. Install the same release.")
+    if run.fast:
+        encoder_version()
+    backends = [tokenizer_manager.load(reference).backend for reference, _ in run.tokenizers]
+    for backend, (reference, content_hash) in zip(backends, run.tokenizers, strict=True):
         if backend.info.content_hash != content_hash:
             raise TokenArenaError(f"{reference.name} differs from the client's. Name a revision, or share the file.")
-    counts = local.count(shard.documents, backends, clean)
-    return counts, shard.documents.log if isinstance(shard.documents, Stream) else Log()
+    return ShardCounter(backends, run.clean, run.fast)

@@ -3,7 +3,7 @@
 import atexit
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -24,6 +24,7 @@ from tokenarena.utils import replace_surrogates
 
 # A name, a path, a Reference, or a `tokenizers` or `transformers` object.
 TokenizerLike = Any
+Reopen = Callable[[], Backend]  # loads the same again. It can be pickled, for a worker.
 _LOADS_AT_ONCE = 4
 _SERVER_PATH = regex.compile(r"""(?<![^\s'"(])/(?:[^\s/'"]+/)+""")  # the folders of an absolute path
 
@@ -36,6 +37,7 @@ class Tokenizer:
     backend: Backend
     listing: catalogue.Listing | None = None
     commit: str | None = None
+    reopen: Reopen | None = None
 
     @property
     def shown_as(self) -> str:
@@ -70,6 +72,7 @@ class _Loaded(NamedTuple):
     backend: Backend
     commit: str | None = None
     needs: Path | None = None  # the files from which a child process is started again
+    reopen: Reopen | None = None
 
 
 @cache
@@ -96,11 +99,11 @@ def try_load(tokenizer: TokenizerLike, name: str | None = None) -> Tokenizer | F
         if isinstance(tokenizer, os.PathLike):
             tokenizer = str(Path(tokenizer).absolute())
         if not isinstance(tokenizer, str | Reference):
-            return Tokenizer(name, _from_object(tokenizer))
+            return Tokenizer(name, _from_object(tokenizer), reopen=partial(_from_object, tokenizer))
         source = resolve(Reference(tokenizer) if isinstance(tokenizer, str) else tokenizer)
         unload_deleted()
         loaded = _shared().get(source, lambda: _open_contained(source))
-        return Tokenizer(name, loaded.backend, source.listing, loaded.commit)
+        return Tokenizer(name, loaded.backend, source.listing, loaded.commit, loaded.reopen)
     except Exception as error:
         stranger = isinstance(tokenizer, Reference) and tokenizer.stranger
         return Failure(name, _SERVER_PATH.sub("", explanation(error)) if stranger else explanation(error))
@@ -156,17 +159,28 @@ def _from_object(tokenizer: Any) -> Backend:
 def _open_contained(source: Source) -> _Loaded:
     with contained("It cannot be loaded"):
         loaded = _open(source)
-    return loaded._replace(backend=ContainedBackend(loaded.backend))
+    reopen = loaded.reopen and partial(_contained, loaded.reopen)
+    return loaded._replace(backend=ContainedBackend(loaded.backend), reopen=reopen)
+
+
+def _contained(reopen: Reopen) -> Backend:
+    return ContainedBackend(reopen())
+
+
+def _opened_by(reopen: Reopen) -> _Loaded:
+    return _Loaded(reopen(), reopen=reopen)
 
 
 def _open(source: Source) -> _Loaded:
     if source.kind == "baseline":
-        return _Loaded(BASELINES[source.location]())
+        return _opened_by(BASELINES[source.location])
     if source.kind == "tiktoken":
         from tokenarena.backends import tiktoken_name
 
         try:
-            return _Loaded(within(config.DOWNLOAD_SECONDS.value, lambda: tiktoken_name.load(source.location)))
+            return within(
+                config.DOWNLOAD_SECONDS.value, lambda: _opened_by(partial(tiktoken_name.load, source.location))
+            )
         except TimeoutError:
             raise config.DOWNLOAD_SECONDS.exceeded("The download", "Check the network and try again.") from None
     if source.kind == "path":
@@ -187,7 +201,7 @@ def _open(source: Source) -> _Loaded:
 
 def _open_files(path: Path, source: Source) -> _Loaded:
     if not source.stranger:
-        return _Loaded(open_path(path, dict(source.options)))
+        return _opened_by(partial(open_path, path, dict(source.options)))
     from tokenarena.backends.isolated import IsolatedBackend
 
     return _Loaded(IsolatedBackend(path, dict(source.options)), needs=path)

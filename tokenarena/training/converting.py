@@ -20,13 +20,24 @@ SAMPLES = [
     *map("".join, PROBES.values()),
     *(" one", "  two   three ", "\n\nfour\r\n\tfive \n", "I'M sure they'll pay 1234567.89, or ½.", "a" * 40 + " " * 9),
 ]
-_BATCH_CHARS = 200_000
+_BATCH_CHARS, _MOST_GAPS = 200_000, 10_000
 _ALREADY_JSON = ("tokenizer.json", "transformers")
 
 
 def loaded(name: str, spec: Spec) -> Tokenizer:
     source = json.dumps(spec, ensure_ascii=False).encode()
     return Tokenizer(name, ContainedBackend(JsonBackend(source, Companions())))
+
+
+def _without_gaps(spec: Spec) -> Spec:
+    """transformers takes the number of entries for the next free id, so each unused id gets a placeholder."""
+    if not isinstance(vocab := spec["model"]["vocab"], dict):
+        return spec
+    vocab = vocab | {token["content"]: token["id"] for token in spec["added_tokens"]}
+    if not 0 < max(vocab.values()) + 1 - len(vocab) <= _MOST_GAPS:
+        return spec
+    unused = {f"<|unused_{token_id}|>": token_id for token_id in set(range(max(vocab.values()))) - set(vocab.values())}
+    return spec | {"model": spec["model"] | {"vocab": dict(sorted((vocab | unused).items(), key=lambda item: item[1]))}}
 
 
 class Converted:
@@ -38,7 +49,7 @@ class Converted:
             raise TokenizerError(
                 f"{original.name} is a {info.algorithm} tokenizer that only code defines. Choose another."
             )
-        self.spec: Spec = json.loads(source)
+        self.spec = _without_gaps(json.loads(source))
         self.checked = 0
         self._copy = None if info.format in _ALREADY_JSON else loaded(original.name, self.spec).backend
         if self._copy and frame_of(self._copy) != frame_of(original.backend):

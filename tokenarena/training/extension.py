@@ -6,7 +6,7 @@ old merges, so they only ever join old tokens: no id changes its meaning, and no
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -104,9 +104,19 @@ class Base:
             words.update(found if count == 1 else {word: times * count for word, times in Counter(found).items()})
         return words
 
-    def learn(self, words: Counter[str], add: int, most: int, min_frequency: int) -> list[Addition]:
-        """Up to `most` new entries, each after those that it is made of. The first `add` are what is saved."""
-        characters = self._missing_characters(words, min_frequency)[: (add + 1) // 2]  # Leave room for merges.
+    def learn(self, words: Counter[str], sizes: Collection[int], min_frequency: int) -> dict[int, list[Addition]]:
+        """For each size the new entries, each after those that it is made of.
+
+        Missing characters take at most half of a size. The sizes that have the same characters share one training.
+        """
+        missing, learned = self._missing_characters(words, min_frequency), {0: list[Addition]()}
+        for number, alike in groupby(sorted(filter(None, sizes)), lambda size: min(len(missing), (size + 1) // 2)):
+            own = list(alike)
+            additions = self._learn(words, missing[:number], own[-1], min_frequency)
+            learned |= {size: additions[:size] for size in own}
+        return learned
+
+    def _learn(self, words: Counter[str], characters: list[str], most: int, min_frequency: int) -> list[Addition]:
         additions = {char: Addition(char, self._old_ids(char), None) for char in characters}
         known = {*self._vocab, *characters}
         for left, right in self._merges(words, characters, most + _SPARE_MERGES, min_frequency):

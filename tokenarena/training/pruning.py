@@ -27,7 +27,9 @@ class Pruner:
             )
         vocab = self._model["vocab"]
         self._ids: dict[str, int] = vocab if isinstance(vocab, dict) else {one[0]: at for at, one in enumerate(vocab)}
-        self._pieces = {token_id: piece for piece, token_id in self._ids.items()}
+        # A list may have a piece twice.
+        listed = self._ids.items() if isinstance(vocab, dict) else ((one[0], at) for at, one in enumerate(vocab))
+        self._pieces = {token_id: piece for piece, token_id in listed}
         self._ranks = {tuple(pair): rank for rank, pair in enumerate(self._model.get("merges", ()))}
         self._prefix, self._suffix = (
             self._model.get(key) or "" for key in ("continuing_subword_prefix", "end_of_word_suffix")
@@ -55,7 +57,7 @@ class Pruner:
 
     def _alphabet(self) -> Iterable[int]:
         """Single characters and bytes, and any piece that single characters could not spell."""
-        for piece, token_id in self._ids.items():
+        for token_id, piece in self._pieces.items():
             symbols = self._symbols(piece)
             is_needed = (
                 not self._ranks

@@ -9,7 +9,7 @@ from typing import Any
 from tokenarena import config, files
 from tokenarena.backends.base import Info
 from tokenarena.errors import TokenArenaError
-from tokenarena.training.configuration import how_to_load, transformers_config
+from tokenarena.training.configuration import name_its_class, transformers_config
 from tokenarena.training.models import Spec
 
 FORMAT_VERSION = 1
@@ -57,7 +57,7 @@ def save(
             )
         if add_model:
             add_model(draft)
-        notices = how_to_load(draft, list(tried_on)) if tried_on and draft.is_dir() else []
+        notices = name_its_class(draft, base, list(tried_on)) if tried_on and draft.is_dir() else []
         for name, content in (lists or {}).items():
             _write(
                 beside(output, name) if is_file_output(output) else draft / name, {"format": FORMAT_VERSION, **content}

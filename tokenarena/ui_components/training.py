@@ -46,7 +46,8 @@ def _extension(result: Extension) -> list[Block]:
         columns = [Column("Id", numeric=True), Column("New token"), Column("Old ids")]
         shown = result.new_tokens[:_NEW_TOKENS_SHOWN]
         rows = [Row([str(token.id), token.text, ", ".join(map(str, token.old_ids))]) for token in shown]
-        caption = f"{result.new_tokens_file} lists them all. Each new embedding starts at the mean of its old ones."
+        start = "Each new embedding starts" if result.weights else "Start each new embedding"
+        caption = f"{result.new_tokens_file} lists them all. {start} at the mean of its old ones."
         blocks.append(Table("First new tokens", columns, rows, caption, folded=True))
     return blocks
 

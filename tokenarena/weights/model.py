@@ -22,7 +22,8 @@ from tokenarena.weights.tensor_files import TensorFile, from_floats, to_floats
 _WHOLE, _INDEX = "model.safetensors", "model.safetensors.index.json"
 _CONFIGS = ("config.json", "generation_config.json")
 _COPIED = regex.compile(
-    r"(?i)(?:\w*processor_config|normalizer|modules|\w*sentence\w*|\d+_\w+/config)\.json|[^/]*\.py|(?:licen[cs]e|notice|use_policy)[^/]*"
+    r"(?i)(?:\w*processor_config|normalizer|modules|\w*sentence\w*)\.json|chat_template\.(?:json|jinja)|[^/]*\.py"
+    r"|(?:\d+_\w+|additional_chat_templates)/\w[^/]*|(?:licen[cs]e|notice|use_policy)[^/]*"
 )
 _ROWS_AT_ONCE = 4_096
 
@@ -98,7 +99,8 @@ class Model:
     def _checked_against(self, tokenizer: Tokenizer) -> Tokenizer | None:
         """Gives the model's own tokenizer, if it has one."""
         own = tokenizer_manager.load(self._as_a_name()) if main_file(self._names) else None
-        needed = 1 + max(entry.id for entry in tokenizer.backend.vocabulary())
+        # Some models ship with a special token that they have no row for.
+        needed = 1 + max(one.id for one in tokenizer.backend.vocabulary() if not own or one.kind == "ordinary")
         if own and own.backend.vocabulary_hash() != tokenizer.backend.vocabulary_hash():
             fault = "its own tokenizer has other tokens or ids"
         # Tables are often rounded up. Without the model's tokenizer, the size is all there is to go by.
@@ -131,7 +133,7 @@ class Model:
         )
 
     def pruned(self, kept: list[int]) -> Rows:
-        return Rows(np.array(kept), {}, {old: new for new, old in enumerate(kept)}.get)
+        return Rows(np.minimum(kept, self.rows - 1), {}, {old: new for new, old in enumerate(kept)}.get)
 
     def change(self, rows: Rows) -> WeightsChange:
         """A table that is tied to another counts once, even where the files hold both."""

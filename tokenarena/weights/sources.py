@@ -17,7 +17,7 @@ class Folder:
         self.path = path
 
     def names(self) -> list[str]:
-        files = [*self.path.glob("*"), *self.path.glob("*/config.json")]
+        files = [*self.path.glob("*"), *self.path.glob("*/*")]
         return sorted(file.relative_to(self.path).as_posix() for file in files if file.is_file())
 
     def fetch(self, name: str) -> Path:
