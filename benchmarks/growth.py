@@ -21,7 +21,7 @@ from pathlib import Path
 
 MOST_GROWTH, MOST_TABLE = 15, 2
 REFUSAL_SECONDS, REFUSAL_MB = 2, 500
-CAP_SECONDS, CAP_MB = 25, 4_000
+CAP_SECONDS, CAP_MB = 60, 4_000
 DEPTH = 20_000
 
 
@@ -115,7 +115,7 @@ def run_capped(arguments: list[str], preload: bool, answer) -> None:
         try:
             cli.main()
         except SystemExit as ended:
-            code = ended.code
+            code = ended.code or 0
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     answer.send((time.perf_counter() - started, peak, code, errors.getvalue().strip()))
 

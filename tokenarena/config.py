@@ -43,6 +43,7 @@ class Limit:
 
 TEXT_CHARS = Limit("TOKENARENA_TEXT_CHARS", 2_000_000, 50_000, "characters")
 DOCUMENT_CHARS = Limit("TOKENARENA_DOCUMENT_CHARS", 5_000_000, 500_000, "characters")
+JSON_DEPTH = Limit("TOKENARENA_JSON_DEPTH", 100, 100, "levels")
 MESSAGES = Limit("TOKENARENA_MESSAGES", 5_000, 500, "messages")
 WORKBOOK_MB = Limit("TOKENARENA_WORKBOOK_MB", 200, 20, "MB")
 SHEET_MB = Limit("TOKENARENA_SHEET_MB", 4_000, 1_000, "MB")
@@ -83,7 +84,7 @@ def quieten_libraries() -> None:
     os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")  # It would warn that PyTorch is missing.
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     # These log tracebacks and retries for failures that are reported in one line here.
-    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
+    os.environ.setdefault("DASK_LOGGING", str(dict.fromkeys(["distributed", "distributed.client"], "critical")))
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("DASK_DISTRIBUTED__ADMIN__LARGE_GRAPH_WARNING_THRESHOLD", "1GB")  # A batch is some 50 MB.
 

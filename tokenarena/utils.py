@@ -4,7 +4,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from itertools import groupby
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 import regex
@@ -52,6 +53,8 @@ _SPACES = regex.compile(r"\p{White_Space}+")
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 _UNPRINTABLE = regex.compile(r"[[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]--[ ]]", regex.V1)
 _GRAPHEME, _FLAG = regex.compile(r"\X"), regex.compile(r"\p{Regional_Indicator}{2}")
+_FEW_MARKS = 200
+_MANY_MARKS = regex.compile(rf"(?<!\p{{M}})\p{{M}}{{{_FEW_MARKS},}}")
 
 _class_table = np.zeros(0x110000, np.uint16)
 
@@ -78,13 +81,13 @@ def classify(points: np.ndarray) -> np.ndarray:
     return _class_table[points]
 
 
-def grapheme_lengths(text: str) -> np.ndarray:
+def grapheme_lengths(text: str, units: regex.Pattern[str] = _GRAPHEME) -> np.ndarray:
     """At each flag `regex` counts back over all the flags before it, so a letter with an accent stands in for each.
 
     >>> grapheme_lengths("a🇪🇬🇮🇳é").tolist()
     [1, 2, 2, 1]
     """
-    return np.fromiter(map(len, _GRAPHEME.findall(_FLAG.sub("a\u0301", text))), np.int64)
+    return np.fromiter(map(len, units.findall(_FLAG.sub("a\u0301", text))), np.int64)
 
 
 def count_characters(points: np.ndarray, weights: np.ndarray | None = None) -> Counter[str]:
@@ -106,8 +109,21 @@ def fold(text: str) -> str:
     >>> fold("Ca fé") == "cafe\\u0301"
     True
     """
-    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFD", _IGNORED.sub("", decomposed.replace(" ", "")))
+    decomposed = _decomposed("NFKD", _decomposed("NFKD", text).casefold())
+    return _decomposed("NFD", _IGNORED.sub("", decomposed.replace(" ", "")))
+
+
+def _decomposed(form: Literal["NFD", "NFKD"], text: str) -> str:
+    """Python puts a run of marks in order in quadratic time, so a long one is sorted first."""
+    if len(text) > 10 * _FEW_MARKS:
+        parts = (unicodedata.normalize(form, text[at : at + _FEW_MARKS]) for at in range(0, len(text), _FEW_MARKS))
+        text = _MANY_MARKS.sub(lambda run: _in_canonical_order(run[0]), "".join(parts))
+    return unicodedata.normalize(form, text)
+
+
+def _in_canonical_order(marks: str) -> str:
+    runs = groupby(marks, lambda mark: unicodedata.combining(mark) > 0)
+    return "".join(mark for _, run in runs for mark in sorted(run, key=unicodedata.combining))
 
 
 def fold_characters(characters: Counter[str]) -> Counter[str]:
@@ -195,6 +211,27 @@ def letter_script(char: str) -> str | None:
         return None
     found = _SCRIPT.match(char)
     return str(found.lastgroup).replace("_", " ") if found else "Other"
+
+
+_RIGHT_TO_LEFT = regex.compile(r"[\p{bc=R}\p{bc=AL}]+")
+_LEFT_TO_RIGHT = regex.compile(r"\p{bc=L}+")
+
+
+def direction(text: str, otherwise: str = "ltr") -> str:
+    """By most of its letters. A browser would go by the first.
+
+    >>> direction("@sam مرحبا"), direction("12")
+    ('rtl', 'ltr')
+    """
+    right, left = (sum(map(len, letters.findall(text))) for letters in (_RIGHT_TO_LEFT, _LEFT_TO_RIGHT))
+    return otherwise if right == left else "rtl" if right > left else "ltr"
+
+
+@lru_cache(maxsize=4)
+def line_directions(text: str) -> list[str]:
+    """A line without letters goes with the whole text."""
+    whole = direction(text)
+    return [direction(line, whole) for line in text.split("\n")] if "\n" in text else [whole]
 
 
 def duration(seconds: int) -> str:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from html.parser import HTMLParser
+from itertools import pairwise
 
 import plotly.graph_objects
 import pytest
@@ -62,15 +63,16 @@ def test_a_panel_holds_the_whole_text_and_every_token(text, name):
 def test_pages_hold_the_whole_text_and_every_token(text, name):
     encoding = tokenarena.inspect(text, name).trace.encoding
     pages = [Page.of(text, number, 16) for number in range(Page.of(text, 0, 16).count)]
-    cells = [cell for page in pages for cell in page.cells(encoding)]
-    assert "".join(text[cell.start : cell.end] for cell in cells) == text
-    assert {place for cell in cells for place in cell.tokens} == set(range(len(encoding.ids)))
+    cells = [page.cells(encoding) for page in pages]
+    assert "".join(text[start:end] for own in cells for start, end in pairwise(own.edges)) == text
+    shown = {place for own in cells for first, last in pairwise(own.bounds) for place in own.places[first:last]}
+    assert shown == set(range(len(encoding.ids)))
 
 
 def test_no_cell_cuts_a_conjunct_or_lam_alef():
     text = "لَا क्षि"
     cells = Page.of(text, 0, 100).cells(tokenarena.inspect(text, "characters").trace.encoding)
-    assert [(text[cell.start : cell.end], len(cell.tokens)) for cell in cells] == [("لَا", 3), (" ", 1), ("क्षि", 4)]
+    assert cells.edges.tolist() == cells.bounds.tolist() == [0, 3, 4, 8]
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Counts of tokens and words in one passage, by segment. This is the one definition of each."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -118,9 +119,10 @@ def _holds_whole_core(passage: Passage, backend: Backend, cores: np.ndarray, ids
     tokens = pc.ascii_trim(backend.token_bytes(ids).view(pa.large_string()), " ").view(pa.large_binary())
     holds = packed.equal(words, tokens)
     if len(unlike := np.flatnonzero(~holds)):
-        pairs = list(zip(*(packed.take(side, unlike).to_pylist() for side in (words, tokens)), strict=True))
-        within = {
-            pair: utils.fold(pair[0].decode()) in utils.fold(pair[1].decode(errors="ignore")) for pair in set(pairs)
-        }
-        holds[unlike] = [within[pair] for pair in pairs]
+        holds[unlike] = list(map(_is_within, *(packed.take(side, unlike).to_pylist() for side in (words, tokens))))
     return holds & ((backend.flags(ids) & UNKNOWN) == 0)
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_within(word: bytes, token: bytes) -> bool:
+    return utils.fold(word.decode()) in utils.fold(token.decode(errors="ignore"))

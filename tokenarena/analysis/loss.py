@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import regex
@@ -41,13 +42,17 @@ class Profile:
         profile.indent = sum(len(run) for document in indented for run in _INDENT.findall(document))
         return profile
 
+    @cached_property
+    def folded(self) -> Counter[str]:
+        return utils.fold_characters(self.characters)
+
     def __add__(self, other: "Profile") -> "Profile":
         return Profile(self.characters + other.characters, self.words + other.words, self.indent + other.indent)
 
 
 def round_trip(documents: list[str], decoded: list[str], text: Profile, back: Profile, has_unknown: bool) -> str:
     """The worst class over the documents."""
-    if has_unknown or utils.fold_characters(text.characters) != utils.fold_characters(back.characters):
+    if has_unknown or text.folded != back.folded:
         return "lossy"
     worst = "exact"
     for before, after in zip(documents, decoded, strict=True):
@@ -68,7 +73,7 @@ def worse(first: str, second: str) -> str:
 
 def count_loss(text: Profile, back: Profile, unknown: Counter[str] | None) -> tuple[dict[str, int], Counter[str]]:
     """The counts that come from the character multisets, and the lost characters themselves."""
-    content, kept = utils.fold_characters(text.characters), utils.fold_characters(back.characters)
+    content, kept = text.folded, back.folded
     lost, surviving = content - kept, content & kept
     counts = {
         "chars": text.characters.total(),

@@ -96,7 +96,10 @@ def _without_diacritics(passage: Passage, backend: Backend, tokens: np.ndarray) 
         return tokens
     chosen, plain = passage.undiacritised
     tokens = tokens.copy()
-    tokens[chosen] = plain.by_segment(counting.Placed.of(plain, backend, backend.encode(plain.texts)).segment)
+    if plain.segments.opens.all():  # Each is then a text of its own, and needs no spans.
+        tokens[chosen] = list(map(len, backend.encode_ids(plain.texts)))
+    else:
+        tokens[chosen] = plain.by_segment(counting.Placed.of(plain, backend, backend.encode(plain.texts)).segment)
     return tokens
 
 

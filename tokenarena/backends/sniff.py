@@ -57,12 +57,16 @@ def sniff(path: Path) -> FileFormat:
 
 def _sniff_json(source: bytes) -> FileFormat:
     """The first telling key decides, so a large file is not parsed twice."""
-    numbers_only = True
+    numbers_only, depth, key, most = True, 0, None, config.JSON_DEPTH.value
     try:
-        for place, event, _ in ijson.parse(source):
-            if event == "start_map" and place in ("model", "config"):
-                return "tokenizer.json" if place == "model" else "tekken"
-            numbers_only &= event == "number" or (not place and "array" not in event)
+        for event, value in ijson.basic_parse(source):
+            if event == "start_map" and depth == 1 and key in ("model", "config"):
+                return "tokenizer.json" if key == "model" else "tekken"
+            key = value if event == "map_key" else None
+            depth += event.startswith("start") - event.startswith("end")
+            numbers_only &= event in ("number", "map_key", "start_map", "end_map") and depth <= 1
+            if depth > most:
+                raise config.JSON_DEPTH.exceeded("Its nesting", _WANTED)
     except ijson.JSONError as error:
         raise TokenizerError("It is JSON that is cut short or damaged. Download or save it again.") from error
     if numbers_only and len(source) > 100:

@@ -20,6 +20,7 @@ from tokenarena.backends.pipeline import describe, steps_of
 from tokenarena.errors import TokenizerError
 
 _BYTE_PIECE = regex.compile(r"<0x([0-9A-Fa-f]{2})>")
+_SHORT_TEXT = 2_000
 _MEMORY_PER_ENTRY = {"Unigram": 1300, "BPE": 600}
 
 
@@ -86,7 +87,7 @@ class JsonBackend(Backend):
             plain = Encoding.from_lists(self.encode_ids(texts))  # Offsets cost the library more than the ids do.
             if encoding := plain.spelling(texts, np.diff(packed.unpack(self.token_bytes(plain.ids))[1])):
                 return encoding
-        encodings = self._tokenizer.encode_batch(texts, add_special_tokens=False)  # Unlike encode, it frees the GIL.
+        encodings = self._encodings(texts, self._tokenizer.encode_batch)
         return Encoding.from_lists([encoding.ids for encoding in encodings], map(self._spans, texts, encodings))
 
     def _spans(self, text: str, encoding: Any) -> list[Span]:
@@ -104,7 +105,13 @@ class JsonBackend(Backend):
         return lru_cache(1 << 12)(lambda char: not normalise(char))
 
     def encode_ids(self, texts: list[str]) -> list[list[int]]:
-        return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+        return [encoding.ids for encoding in self._encodings(texts, self._tokenizer.encode_batch_fast)]
+
+    def _encodings(self, texts: list[str], in_a_batch: Callable[..., list[Any]]) -> list[Any]:
+        """A batch frees the interpreter lock, but waking the library's threads costs more than a short text."""
+        if len(texts) == 1 and len(texts[0]) < _SHORT_TEXT:
+            return [self._tokenizer.encode(texts[0], add_special_tokens=False)]
+        return in_a_batch(texts, add_special_tokens=False)
 
     def decode(self, sequences: list[list[int]]) -> list[str]:
         return self._decoded(self._tokenizer, sequences)
@@ -114,7 +121,10 @@ class JsonBackend(Backend):
 
     def _decoded(self, tokenizer: Tokenizer, sequences: list[list[int]]) -> list[str]:
         """CLIP's file leaves the sign for the end of a word to its class."""
-        texts = tokenizer.decode_batch(sequences, skip_special_tokens=False)
+        if len(sequences) == 1 and len(sequences[0]) < _SHORT_TEXT:
+            texts = [tokenizer.decode(sequences[0], skip_special_tokens=False)]
+        else:
+            texts = tokenizer.decode_batch(sequences, skip_special_tokens=False)
         if not self._suffix or any(step["type"] == "BPEDecoder" for step in self._decoders):
             return texts
         return [text.removesuffix(self._suffix).replace(self._suffix, " ") for text in texts]

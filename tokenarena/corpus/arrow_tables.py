@@ -14,7 +14,8 @@ from tokenarena.corpus.picking import Numbered, pick
 from tokenarena.corpus.source import Record, Source
 from tokenarena.errors import TokenArenaError, first_line
 
-_ROWS_AT_ONCE = 1024
+_ROWS_AT_ONCE, _FEW_ROWS = 1024, 16
+_SAFE_CELL, _LARGE_COLUMN, _MOST_PACKING = 100_000, 100_000_000, 200
 
 
 def read_parquet(source: Source) -> Iterator[Record]:
@@ -24,11 +25,35 @@ def read_parquet(source: Source) -> Iterator[Record]:
 
         def rows(start: int, stop: int | None) -> Numbered:
             groups = range(start, table.num_row_groups if stop is None else stop)
-            return _rows(table.iter_batches(_ROWS_AT_ONCE, groups, needed), needed)
+            sized = ((_rows_at_once(table.metadata.row_group(one), needed, source.name), [one]) for one in groups)
+            return _rows(chain.from_iterable(table.iter_batches(*one, needed) for one in sized), needed, source.name)
 
         groups = range(part.start, table.num_row_groups if part.stop is None else part.stop)
         source.log.lines += sum(table.metadata.row_group(group).num_rows for group in groups)
         yield from pick(rows(part.start, part.stop), source, rows(0, None) if part.start else None)
+
+
+def _rows_at_once(group: Any, needed: list[str] | None, name: str) -> int:
+    """A cell's length shows only once it is unpacked. The sizes of the columns tell how long one can be."""
+    longest, rows = config.DOCUMENT_CHARS.value, _ROWS_AT_ONCE
+    for column in map(group.column, range(group.num_columns)):
+        size = column.total_uncompressed_size
+        if size <= _SAFE_CELL or (
+            needed and not any(f"{column.path_in_schema}.".startswith(f"{one}.") for one in needed)
+        ):
+            continue
+        if size > _LARGE_COLUMN and size > min(
+            longest * column.num_values, _MOST_PACKING * column.total_compressed_size
+        ):
+            raise TokenArenaError(
+                f"In {name}, one row group of {column.path_in_schema!r} unpacks to {size // config.MEGABYTE:,} MB, "
+                f"so its cells are likely over the limit of {longest:,} characters. "
+                "Break them up, or write smaller row groups."
+            )
+        # A few long cells, which a dictionary may repeat, pack far better than many short ones.
+        is_suspect = size > min(_SAFE_CELL * column.num_values, _MOST_PACKING * column.total_compressed_size)
+        rows = min(rows, 1 if is_suspect else _FEW_ROWS)
+    return rows
 
 
 def read_arrow(source: Source) -> Iterator[Record]:
@@ -39,7 +64,8 @@ def read_arrow(source: Source) -> Iterator[Record]:
             stream.seek(0)
         batches = ipc.open_stream(stream)
         needed = _needed(batches.schema.names, source.reading)
-        yield from pick(_rows((batch.select(needed or batch.schema.names) for batch in batches), needed), source)
+        chosen = (batch.select(needed or batch.schema.names) for batch in batches)
+        yield from pick(_rows(chosen, needed, source.name), source)
 
 
 def row_group_slices(file: File, reading: Reading, size: int) -> list[Slice]:
@@ -62,18 +88,21 @@ def _needed(names: list[str], reading: Reading) -> list[str] | None:
     return list(dict.fromkeys(step[0] for step in steps if step)) if all(steps) else None
 
 
-def _rows(batches: Iterable[Any], needed: list[str] | None) -> Numbered:
+def _rows(batches: Iterable[Any], needed: list[str] | None, name: str) -> Numbered:
     """A time that nobody asked for is left out: Python may be unable to hold it."""
     from pyarrow import types
 
     def rows(part: Any) -> Iterator[dict[str, Any]]:
         names = part.schema.names
-        cells = (
+        cells = [
             [None] * len(part)
             if types.is_temporal(column.type) and not needed
             else column.to_pylist(maps_as_pydicts="lossy")
             for column in part.columns
-        )
+        ]
+        # The first records are held together, to find their column.
+        longest = max((len(one) for column in cells for one in column if needed and isinstance(one, str)), default=0)
+        config.DOCUMENT_CHARS.check(longest, f"A cell of {name}", "Break it into shorter documents.")
         return (dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True))
 
     parts = (batch.slice(at, _ROWS_AT_ONCE) for batch in batches for at in range(0, len(batch), _ROWS_AT_ONCE))
@@ -101,6 +130,8 @@ def _opened(file: File, kind: str) -> Iterator[Any]:
         held.seek(0)
         try:
             yield stream if stream.seekable() else held
+        except MemoryError:
+            raise
         except (pyarrow.ArrowException, UnicodeError, OverflowError) as error:
             raise TokenArenaError(
                 f"{file.name} is no sound {kind} file ({first_line(error)}). Get it again."

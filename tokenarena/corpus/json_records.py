@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import regex
 
+from tokenarena import config
 from tokenarena.corpus import conversations
 from tokenarena.corpus.columns import TEXT, find_column, first_step, not_found
+from tokenarena.corpus.json_limits import depth_of
 from tokenarena.corpus.json_scanner import Scanner
 from tokenarena.corpus.picking import Numbered, pick
 from tokenarena.corpus.source import Record, Source
@@ -32,12 +34,18 @@ def is_plain_json(head: str) -> bool:
 
 
 def _parsed(lines: Iterable[str]) -> Numbered:
+    most = config.JSON_DEPTH.value
+    too_deep = f"it is nested over the limit of {most} levels"
     for number, line in enumerate(lines, 1):
         try:
             if line.strip():
-                yield number, json.loads(line)
-        except (ValueError, RecursionError):
+                value = json.loads(line)
+                is_deep = line.count("[") + line.count("{") > most and depth_of(value) > most
+                yield number, Record(number, problem=too_deep) if is_deep else value
+        except ValueError:
             yield number, Record(number, problem="it is not valid JSON")
+        except RecursionError:
+            yield number, Record(number, problem=too_deep)
 
 
 def object_in(line: str) -> dict[str, Any] | None:

@@ -1,12 +1,14 @@
 """A JSON text, one value at a time. Python's own decoder reads each: unlike streaming libraries, it takes NaN."""
 
 import json
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import regex
 
 from tokenarena import config
+from tokenarena.corpus.json_limits import check_depth, depth_of
 from tokenarena.errors import TokenArenaError
 
 _decode = json.JSONDecoder().raw_decode
@@ -24,6 +26,7 @@ class Scanner:
 
     def __init__(self, chunks: Iterator[str], name: str) -> None:
         self._chunks, self._name, self._text, self._at = chunks, name, "", 0
+        self._most_depth = config.JSON_DEPTH.value
 
     def peek(self) -> str:
         """The next character that is no space, or nothing at the end."""
@@ -42,9 +45,13 @@ class Scanner:
                 if cut and self._read_more():
                     continue
                 raise self.damaged() from error
-            except (RecursionError, ValueError) as error:
+            except ValueError as error:
                 raise self.damaged() from error
+            except RecursionError:
+                check_depth(math.inf, self._name)
             if end <= len(self._text) - _NEAR_THE_END or not self._read_more():  # A number may go on.
+                if end - self._at > 2 * self._most_depth:
+                    check_depth(depth_of(value), self._name)
                 self._at = end
                 return value
 

@@ -12,6 +12,7 @@ from tokenarena.backends.base import Backend
 from tokenarena.diagnosis.treatment import Fate, InContext, Treatment, find_treatments
 
 _REACH = 8  # characters of context on each side
+_MOST_IN_FULL = 5_000  # Later occurrences are judged between their two neighbours, so that most repeat.
 _MOST_POSITIONS = 20
 _OWN_SHARE = 0.1
 _BEYOND_PLAIN_ASCII = regex.compile(r"[^\n -~]")
@@ -38,7 +39,7 @@ def unusual_characters(text: str, backend: Backend) -> list[Unusual]:
     own = _own_scripts(text)
     odd = {char for char in set(text) if not _is_ordinary(char, own)}
     places = [found.start() for found in _BEYOND_PLAIN_ASCII.finditer(text) if found[0] in odd]
-    samples = {at: InContext(text[max(at - _REACH, 0) : at], text[at], text[at + 1 : at + 1 + _REACH]) for at in places}
+    samples = {at: _in_context(text, at, _REACH if rank < _MOST_IN_FULL else 1) for rank, at in enumerate(places)}
     treatments = find_treatments(backend, samples.values())
     groups: dict[tuple[str, Treatment], list[int]] = defaultdict(list)
     for at, sample in samples.items():
@@ -55,6 +56,10 @@ def unusual_characters(text: str, backend: Backend) -> list[Unusual]:
         )
         for (char, treatment), positions in groups.items()
     ]
+
+
+def _in_context(text: str, at: int, reach: int) -> InContext:
+    return InContext(text[max(at - reach, 0) : at], text[at], text[at + 1 : at + 1 + reach])
 
 
 def _script(char: str) -> str | None:

@@ -11,6 +11,7 @@ import regex
 
 from tokenarena.corpus import texts
 from tokenarena.corpus.inputs import File
+from tokenarena.corpus.json_limits import bounded
 from tokenarena.errors import TokenArenaError, first_line
 
 IdsLike = str | PathLike[str] | Iterable[Iterable[int]]
@@ -31,9 +32,13 @@ def read_ids(source: IdsLike, key: str | None, encoding: str | None, notify: tex
         # The encoding may be meant for the corpus alone: JSON without a NUL is neither UTF-16 nor UTF-32.
         if encoding and b"\0" in "[".encode(encoding) and b"\0" not in stream.peek(8)[:8]:
             encoding = None
+
+    def from_the_start() -> _Utf8:
+        return _Utf8(bounded(texts.chunks_of(file, encoding, notify), file.name))
+
     try:
-        place, key = _place_of_lists(_Utf8(texts.chunks_of(file, encoding, notify)), key, file.name)
-        yield from _checked(_lists_at(_Utf8(texts.chunks_of(file, encoding, notify)), place, key), file.name)
+        place, key = _place_of_lists(from_the_start(), key, file.name)
+        yield from _checked(_lists_at(from_the_start(), place, key), file.name)
     except (ijson.JSONError, UnicodeError) as error:
         raise TokenArenaError(f"{file.name} is not JSON, or is cut short ({first_line(error)}). {_FORMS}") from None
 

@@ -11,8 +11,9 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from tokenarena.backends.base import Backend
 from tokenarena.backends.spelling import spelling
-from tokenarena.utils import is_blank, without_whitespace
+from tokenarena.utils import batches, is_blank, without_whitespace
 
+_SAMPLES_AT_ONCE = 2_000
 Fate = Literal["kept", "split into bytes", "rewritten", "unknown", "dropped"]
 
 
@@ -53,9 +54,11 @@ def _isolated(focus: str) -> InContext:
 
 
 def _judge(backend: Backend, samples: set[InContext]) -> tuple[dict[InContext, Treatment], list[InContext]]:
-    versions = {one: ("".join(one), one.before + one.after, one.before) for one in samples}
-    outputs = _outputs(backend, list({text for texts in versions.values() for text in texts}))
-    found = {one: _treatment(one.focus, *(outputs[text] for text in texts)) for one, texts in versions.items()}
+    found: dict[InContext, Treatment] = {}
+    for batch in batches(samples, _SAMPLES_AT_ONCE, lambda _: 1):
+        versions = {one: ("".join(one), one.before + one.after, one.before) for one in batch}
+        outputs = _outputs(backend, list({text for texts in versions.values() for text in texts}))
+        found |= {one: _treatment(one.focus, *(outputs[text] for text in texts)) for one, texts in versions.items()}
     return found, [sample for sample, one in found.items() if one.fate == "unknown"]
 
 

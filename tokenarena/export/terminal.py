@@ -1,20 +1,25 @@
 """Blocks in a terminal. No text can reach it as a control sequence or as markup."""
 
 import io
+from functools import cache
 
 import regex
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.table import Table as RichTable
 from rich.text import Text
 
 from tokenarena.analysis.results import Presentable
-from tokenarena.export.plain import cell_text, heading_text, table_notes, tables_and_paragraphs
+from tokenarena.export.plain import cell_text, heading_text, padded, table_notes, tables_and_paragraphs
 from tokenarena.ui_components.blocks import Cell, Drawing, Table, blocks_of
 from tokenarena.utils import printable
 
 UNWRAPPED = 10_000
-_BAR_WIDTH = 12
+_BAR_WIDTH, _WIDEST = 12, 40
+_LONG = 250  # rows
 _UNSAFE = regex.compile(r"[[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]--[\n\t\u200e]]", regex.V1)
 _TONES = {"": "", "good": "green", "fair": "yellow", "bad": "red", "muted": "dim"}
 _ROLES = {"verdict": "bold", "heading": "bold", "notice": "yellow", "error": "red", "plain": ""}
@@ -44,7 +49,8 @@ def show(result: Presentable, console: Console, *, notices: bool = True) -> None
     printed = () if notices else getattr(result, "notices", ())
     for block in blocks_of(result):
         for title, runs in block.painted if isinstance(block, Drawing) else ():
-            console.print(Text(safe(title), "bold"), _painted(runs, console), sep="\n", end="\n\n")
+            console.print(Text(safe(title), "bold"))
+            console.print(_painted(runs, console), soft_wrap=True)
         for part in tables_and_paragraphs([block]):
             if isinstance(part, Table):
                 _print_table(part, console)
@@ -53,12 +59,26 @@ def show(result: Presentable, console: Console, *, notices: bool = True) -> None
     console.print(Text(f"Signature: {safe(result.signature)}", "dim"), soft_wrap=True)
 
 
-def _painted(runs: list[tuple[str, str]], console: Console) -> Text:
+def _painted(runs: list[tuple[str, str]], console: Console) -> Segments:
     """Where there is no colour, a bar stands between the cells."""
-    plain = console.color_system is None or console.no_color
-    return Text("│" if plain else "").join(
-        Text(safe(text).replace("\n", "↵\n"), _PAINTS[paint]) for text, paint in runs
-    )
+    shown = [(safe(text).replace("\n", "↵\n"), paint) for text, paint in runs]
+    if console.color_system is None or console.no_color:
+        return Segments([Segment("│".join(text for text, _ in shown) + "\n\n")])
+    return Segments([*(Segment(text, Style.parse(_PAINTS[paint])) for text, paint in shown), Segment("\n\n")])
+
+
+def _long_table(table: Table) -> Segments:
+    """Rich takes a millisecond for each row, so a long table is lined up here, and never wrapped."""
+    shown = cache(lambda text: (line := safe(text).replace("\n", "↵").expandtabs(1), cell_len(line)))
+    rows = [list(map(heading_text, table.columns)), *(padded(row, table) for row in table.rows)]
+    columns, widths = [], []
+    for column, texts in zip(table.columns, zip(*rows, strict=True), strict=True):
+        cells = list(map(shown, texts))
+        widths.append(width := min(max(size for _, size in cells), _WIDEST))
+        pad = "{1}{0}" if column.numeric else "{0}{1}"
+        columns.append([pad.format(text, " " * (width - size)) for text, size in cells])
+    head, *lines = (f" {'  '.join(row)}".rstrip() for row in zip(*columns, strict=True))
+    return Segments([Segment("\n".join(["", head, " " + "─" * (sum(widths) + 2 * len(widths) - 2), *lines, "\n"]))])
 
 
 def _print_table(table: Table, console: Console) -> None:
@@ -73,8 +93,11 @@ def _print_table(table: Table, console: Console) -> None:
 
     if table.title:
         console.print(Text(safe(table.title), "bold"), end="")
-    for chosen in _column_groups(table, console.width):
-        console.print(build(chosen))
+    if len(table.rows) > _LONG:
+        console.print(_long_table(table), soft_wrap=True)
+    else:
+        for chosen in _column_groups(table, console.width):
+            console.print(build(chosen))
     for note in table_notes(table):
         console.print(Text(safe(note)))
     if table.caption:
@@ -88,7 +111,7 @@ def _column_groups(table: Table, width: int) -> list[list[int]]:
 
     def needs(place: int) -> int:
         cells = (_cell(row.cells[place]).cell_len for row in table.rows if place < len(row.cells))
-        return 2 + min(max(len(heading_text(table.columns[place])), *cells, 0), 40)
+        return 2 + min(max(len(heading_text(table.columns[place])), *cells, 0), _WIDEST)
 
     groups = [list(fixed)]
     for place in range(len(fixed), len(table.columns)):

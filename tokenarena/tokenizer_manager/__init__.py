@@ -4,6 +4,7 @@ import atexit
 import os
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -138,8 +139,18 @@ def load_all(tokenizers: Sequence[TokenizerLike]) -> list[Tokenizer | Failure]:
         with turns:
             return try_load(tokenizer, name)
 
-    loading = [in_background(partial(load_in_turn, one, name)) for name, one in distinct(tokenizers).items()]
+    named = distinct(tokenizers)
+    if all(map(_is_at_hand, named.values())):  # as after each keystroke, when threads would cost more than the rest
+        return list(map(try_load, named.values(), named))
+    loading = [in_background(partial(load_in_turn, one, name)) for name, one in named.items()]
     return [future.result() for future in loading]
+
+
+def _is_at_hand(tokenizer: TokenizerLike) -> bool:
+    with suppress(Exception):
+        if isinstance(tokenizer, str | Reference):
+            return resolve(Reference(tokenizer) if isinstance(tokenizer, str) else tokenizer) in _shared()
+    return isinstance(tokenizer, Tokenizer)
 
 
 def unload_deleted() -> None:

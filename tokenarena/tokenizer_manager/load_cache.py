@@ -23,6 +23,9 @@ class LoadCache(Generic[T]):
         self._loading: dict[Hashable, Future[T]] = {}
         self._lock = threading.Lock()
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._loaded
+
     def drop(self, unwanted: Callable[[T], bool]) -> None:
         with self._lock:
             for key in list(self._loaded):

@@ -24,6 +24,7 @@ from tokenarena.training.recipe import WORD
 _FIRST_SYMBOL = 0x10000  # From here on no character is a space or a surrogate.
 _SPACED_WORD = regex.compile(f"[▁ ]?{WORD}")
 _COPIES_PER_TEXT = _WORDS_TRIED = 1_000
+_LONGEST_WORD = 256  # old tokens
 _SPARE_MERGES = 1_000  # to stand in for those that cannot be used
 
 
@@ -169,6 +170,8 @@ class Base:
             for is_old, run in groupby(word, old.__contains__):
                 pieces = [token.value for token in tokenize("".join(run))] if is_old else run
                 spelled += "".join(symbols.get(piece, " ") for piece in pieces)
+            # The trainer reads a whole word again at each merge in it.
+            spelled = " ".join(spelled[at : at + _LONGEST_WORD] for at in range(0, len(spelled), _LONGEST_WORD))
             if len(spelled) > 1:
                 for done in range(0, frequency, _COPIES_PER_TEXT):
                     yield f"{spelled} " * min(_COPIES_PER_TEXT, frequency - done)

@@ -1,10 +1,12 @@
 """Cut the original text into what can be painted without breaking a script: pages, and cells within them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import regex
 
+from tokenarena import utils
 from tokenarena.backends.base import Encoding
 
 # A grapheme cluster, with lam-alef as one because fonts draw it as one.
@@ -14,13 +16,15 @@ _JOINED = regex.compile(r"\p{jt=D}\p{M}*+(?=[\p{jt=D}\p{jt=R}])")
 _BEFORE_SPACE = regex.compile(r"(?<=\P{White_Space})(?<!\p{GCB=Prepend})\p{White_Space}")
 
 
-@dataclass
-class TextCell:
-    """The shortest run that ends on both a token boundary and a unit boundary. Without tokens, it is a gap."""
+class Cells(NamedTuple):
+    """A cell is the shortest run that ends on both a token boundary and a unit boundary. Without tokens, it is a gap.
 
-    start: int
-    end: int
-    tokens: list[int]  # places in the encoding
+    Cell i is the text `edges[i]:edges[i + 1]`, and has the tokens `places[bounds[i]:bounds[i + 1]]` of the encoding.
+    """
+
+    edges: np.ndarray
+    bounds: np.ndarray
+    places: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,11 @@ class Page:
         number = min(max(number, 0), count - 1)
         start = _page_edge(text, number * size, size) if number else 0
         end = max(_page_edge(text, (number + 1) * size, size), start) if number + 1 < count else len(text)
-        edges = np.cumsum([start, *map(len, _UNIT.findall(text[start:end]))])
+        edges = np.append(start, utils.grapheme_lengths(text[start:end], _UNIT)).cumsum()
         joins = frozenset(found.end() for found in _JOINED.finditer(text, start, end))
         return cls(text, number, count, start, end, edges, joins)
 
-    def cells(self, encoding: Encoding) -> list[TextCell]:
+    def cells(self, encoding: Encoding) -> Cells:
         """Cells that cover the page exactly. A token across the page's edge is on both pages."""
         assert encoding.starts is not None and encoding.ends is not None
         starts = np.minimum(encoding.starts, len(self.text) - 1)
@@ -54,15 +58,10 @@ class Page:
         edges = self.unit_edges
         lefts = edges[np.searchsorted(edges, np.maximum(starts[shown], self.start), "right") - 1]
         rights = edges[np.searchsorted(edges, np.minimum(ends[shown], self.end))]
-        cells, covered = list[TextCell](), self.start
-        for place, left, right in zip(shown.tolist(), lefts.tolist(), rights.tolist(), strict=True):
-            if left > covered:
-                cells.append(TextCell(covered, left, []))
-            if left >= covered:
-                cells.append(TextCell(left, right, []))
-            covered = cells[-1].end = max(covered, right)
-            cells[-1].tokens.append(place)
-        return [*cells, TextCell(covered, self.end, [])] if covered < self.end else cells
+        covered = np.maximum.accumulate(np.append(self.start, rights))  # before each token, and after the last
+        opens = lefts >= covered[:-1]
+        edges = np.unique(np.concatenate([lefts[opens], covered[:-1][opens], [covered[-1], self.end]]))
+        return Cells(edges, np.searchsorted(covered[1:], edges, "right"), shown)
 
 
 def _page_edge(text: str, near: int, size: int) -> int:

@@ -1,6 +1,7 @@
 """The view of one tokenizer on one text, of decoded ids, and of the catalogue."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
 
 import regex
@@ -120,8 +121,13 @@ def _chat(chat: Chat) -> list[Block]:
 
 
 def _token_cells(token: Token) -> list[Cell | str]:
-    data = bytes.fromhex(token.bytes)
-    return [str(token.id), utils.printable(token.piece), utils.readable(data), data.hex(" ").upper(), token.kind]
+    return [str(token.id), *_spellings(token.piece, token.bytes), token.kind]
+
+
+@lru_cache(maxsize=1 << 12)
+def _spellings(piece: str, hexadecimal: str) -> tuple[str, str, str]:
+    data = bytes.fromhex(hexadecimal)
+    return utils.printable(piece), utils.readable(data), data.hex(" ").upper()
 
 
 _TOKEN_COLUMNS = [

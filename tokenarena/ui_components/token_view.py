@@ -1,22 +1,33 @@
 """Tokens painted over the original text, one panel per tokenizer."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
+from itertools import pairwise
 
+import numpy as np
 import regex
 
-from tokenarena import utils
-from tokenarena.analysis.results import Result, Trace, tokens_of
+from tokenarena import packed, utils
+from tokenarena.analysis.results import Result, Token
+from tokenarena.backends.base import Entry
 from tokenarena.ui_components.blocks import Drawing
-from tokenarena.ui_components.cells import Page, TextCell
+from tokenarena.ui_components.cells import Cells, Page
 from tokenarena.ui_components.html import action_button, token_face
 from tokenarena.utils import plural
 
 EXPORT_CHARS = 20_000
 _MOST_TOKENS_WITHOUT_SPANS = 500
 _COLOURS = 4
-_JOINER = "\u200d"
+_PAINTS = np.array([*(f"c{number}" for number in range(_COLOURS)), "unknown", "gap"], object)
+_Run = tuple[int, int, int, str, str]  # a cell's start, end, number of tokens, their ids, and its paint
+# By whether a cell joins the letter before it, and the one after. `data-j` tells the copy handler which are ours.
+_JOINERS = (
+    (("", "", ""), ("", "\u200d", ' data-j="a"')),
+    (("\u200d", "", ' data-j="b"'), ("\u200d", "\u200d", ' data-j="ba"')),
+)
+_MAY_NEED_CARE = regex.compile(r"[[&<>\p{Cc}\p{DI}\u2028\u2029]--\n]", regex.V1)
 # Joiners and variation selectors stay as they are inside a word or an emoji, where they shape their neighbours.
 _HIDDEN = regex.compile(
     r"[[\p{Cc}\p{DI}\u2028\u2029]--[\t\u200c\u200d\p{Variation_Selector}\U000e0020-\U000e007f]]|\t|(?<![^\s\p{DI}])\p{DI}",
@@ -37,7 +48,7 @@ def live_page(text: str, number: int, panels: int) -> Page:
 
 
 def token_view(page: Page, results: Sequence[Result], *, live: bool = False, as_ids: bool = False) -> Drawing:
-    panels, painted = [], []
+    panels, painted, direction = [], [], "ltr" if as_ids else utils.direction(page.text[page.start : page.end])
     for result in results:
         trace = result.trace
         if trace is None:
@@ -50,17 +61,18 @@ def token_view(page: Page, results: Sequence[Result], *, live: bool = False, as_
             panels.append(_panel(result, f'<div class="plain-ids">{body}</div>'))
             continue
         cells = page.cells(trace.encoding)
-        runs = list(_runs(page, trace, cells))
-        ids = list({token_id for _, cell_ids, _ in runs for token_id in cell_ids})
-        faces = json.dumps({token.id: token_face(token) for token in tokens_of(trace.entries, ids)}, ensure_ascii=False)
-        spans = "".join(_id_spans(*run) if as_ids else _text_spans(page, *run) for run in runs)
+        ids = trace.encoding.ids[cells.places]
+        runs = _runs(page, cells, ids, trace.unknown_id)
+        faces = "{" + ",".join(_face(one, trace.entries.get(one)) for one in np.unique(ids).tolist()) + "}"
+        spans = _id_spans(runs) if as_ids else _text_spans(page, runs)
         body = (
-            f'<div class="{"text ids" if as_ids else "text"}" tabindex="0" role="group" data-faces="{escape(faces)}" '
-            f'aria-label="Tokens of {escape(result.card.label)}. Arrow keys move between them.">'
-            f'<p dir="auto">{spans}</p></div>'
+            f'<div class="{"text ids" if as_ids else "text"}" tabindex="0" role="group" data-faces="{faces}" '
+            f'dir="{direction}" aria-label="Tokens of {escape(result.card.label)}. Arrow keys move between them.">'
+            f"{spans}</div>"
         )
         panels.append(_panel(result, body))
-        painted.append((result.card.label, [(page.text[cell.start : cell.end], paint) for cell, _, paint in runs]))
+        if not live:
+            painted.append((result.card.label, [(page.text[start:end], paint) for start, end, _, _, paint in runs]))
     inspector = '<div class="inspector" aria-live="polite">Point at or tap any text to see its tokens.</div>'
     markup = (
         f'<div class="tokens">{_LEGEND}<div class="panels">{"".join(panels)}</div>{_pager(page, live)}{inspector}</div>'
@@ -68,47 +80,60 @@ def token_view(page: Page, results: Sequence[Result], *, live: bool = False, as_
     return Drawing(markup, painted=painted)
 
 
-def _runs(page: Page, trace: Trace, cells: list[TextCell]) -> Iterator[tuple[TextCell, list[int], str]]:
-    """Each cell with its ids and its paint."""
-    id_at, unknown, colour = trace.encoding.ids.item, trace.unknown_id, 0
-    for cell in cells:
-        cell_ids = list(map(id_at, cell.tokens))
-        if not cell_ids:
-            gap = page.text[cell.start : cell.end]
-            yield cell, cell_ids, "gap" if gap == " " or utils.is_blank(gap) else "dropped"
-        elif unknown in cell_ids:
-            yield cell, cell_ids, "unknown"
-        else:
-            yield cell, cell_ids, f"c{colour % _COLOURS}"
-            colour += 1
+@lru_cache(maxsize=1 << 15)
+def _face(token_id: int, entry: Entry | None) -> str:
+    """One member of a JSON object, escaped for an attribute."""
+    return escape(f'"{token_id}":{json.dumps(token_face(Token.of(entry, token_id)), ensure_ascii=False)}')
 
 
-def _attributes(cell: TextCell, ids: list[int]) -> str:
-    return f' data-s="{cell.start}" data-e="{cell.end}"' + (f' data-t="{" ".join(map(str, ids))}"' if ids else "")
+def _runs(page: Page, cells: Cells, ids: np.ndarray, unknown_id: int | None) -> list[_Run]:
+    edges, bounds, sizes = cells.edges.tolist(), cells.bounds.tolist(), np.diff(cells.bounds)
+    is_unknown = np.diff(packed.edges_of(ids == unknown_id)[cells.bounds]) > 0
+    colours = np.cumsum((sizes > 0) & ~is_unknown) - 1
+    paints = _PAINTS[np.where(sizes == 0, -1, np.where(is_unknown, -2, colours % _COLOURS))].tolist()
+    for at in np.flatnonzero(sizes == 0).tolist():
+        if not utils.is_blank(page.text[edges[at] : edges[at + 1]]):
+            paints[at] = "dropped"
+    names = list(map(str, ids.tolist()))
+    listed = [" ".join(names[first:last]) for first, last in pairwise(bounds)]
+    return list(zip(edges, edges[1:], sizes.tolist(), listed, paints, strict=False))
 
 
-def _id_spans(cell: TextCell, ids: list[int], paint: str) -> str:
-    return f'<span class="{paint}"{_attributes(cell, ids)}>{" ".join(map(str, ids))}</span> ' if ids else ""
+def _id_spans(runs: list[_Run]) -> str:
+    spans = (
+        f'<span class="{paint}" data-s="{start}" data-e="{end}" data-t="{ids}">{ids}</span> '
+        for start, end, size, ids, paint in runs
+        if size
+    )
+    return f"<p>{''.join(spans)}</p>"
 
 
-def _text_spans(page: Page, cell: TextCell, ids: list[int], paint: str) -> str:
-    """Each line is a paragraph, so that it takes its own direction. A cell across lines is a span on each."""
-    attributes = _attributes(cell, ids)
-    if len(ids) > 1:
-        paint, attributes = f"{paint} many", f'{attributes} style="--n:{len(ids)}"'
-    text = page.text[cell.start : cell.end]
-    if "\n" not in text:
-        shown, joined_at = _visible(text), ""
-        if cell.start in page.joins:
-            shown, joined_at = _JOINER + shown, "b"
-        if cell.end in page.joins:
-            shown, joined_at = shown + _JOINER, joined_at + "a"
-        if joined_at:  # It tells the copy handler which joiners are ours: the one before, or after.
-            attributes += f' data-j="{joined_at}"'
-        return f'<span class="{paint}"{attributes}>{shown}</span>'
-    *lines, rest = text.split("\n")
-    ended = (f'<span class="{paint} line-end"{attributes}>{_visible(line)}</span></p><p dir="auto">' for line in lines)
-    return "".join(ended) + (f'<span class="{paint}"{attributes}>{_visible(rest)}</span>' if rest else "")
+def _text_spans(page: Page, runs: list[_Run]) -> str:
+    """Each line is a paragraph, so that it takes its own direction. A cell across lines is a span on each.
+
+    This loop is most of the work of a keystroke, which is why it calls so little.
+    """
+    text, joins = page.text, page.joins
+    paragraphs = (f'<p dir="{one}">' for one in utils.line_directions(text[page.start : page.end]))
+    parts, is_plain = [next(paragraphs)], not _MAY_NEED_CARE.search(text, page.start, page.end)
+    for start, end, size, ids, paint in runs:
+        shown, place = text[start:end], f'data-s="{start}" data-e="{end}"'
+        if size > 1:
+            paint, place = f"{paint} many", f'{place} data-t="{ids}" style="--n:{size}"'
+        elif size:
+            place = f'{place} data-t="{ids}"'
+        if "\n" in shown:
+            *lines, shown = shown.split("\n")
+            parts += (
+                f'<span class="{paint} line-end" {place}>{_visible(one)}</span></p>{next(paragraphs)}' for one in lines
+            )
+            parts += [f'<span class="{paint}" {place}>{_visible(shown)}</span>'] if shown else []
+            continue
+        before, after, joined_at = _JOINERS[start in joins][end in joins]
+        parts.append(
+            f'<span class="{paint}" {place}{joined_at}>{before}{shown if is_plain else _visible(shown)}{after}</span>'
+        )
+    return "".join(parts) + "</p>"
 
 
 def _visible(text: str) -> str:
