@@ -1,5 +1,6 @@
 """Builds and launches the web app: theme, assets and limits."""
 
+import json
 import os
 import secrets
 import signal
@@ -52,12 +53,15 @@ _SCRIPTS = (
     "storage",
     "connection",
     "controls",
+    "pickers",
     "links",
     "tokens",
     "tips",
+    "overflow",
     "charts",
     "views",
     "app",
+    "mends",
     "workspace",
 )
 
@@ -73,7 +77,7 @@ def build() -> gr.Blocks:
     shared = Shared(workspaces)
     with DiscreetBlocks(title="Tokenizer Arena", analytics_enabled=False, fill_width=True) as demo:
         gr.HTML(_MASTHEAD, apply_default_css=False, elem_id="masthead")
-        header.build(shared)
+        header.build(shared, {label.lower(): tab.ANSWERS for label, tab in _TABS.items()})
         with gr.Tabs(elem_id="tabs") as shared.tabs:
             for label, tab in _TABS.items():
                 with gr.Tab(label, id=label.lower(), elem_id=f"tab-{label.lower()}"):
@@ -137,6 +141,7 @@ def _options(workspaces: Workspaces) -> dict[str, Any]:
         lambda request: FileResponse(page.plotly_script(), headers={"Cache-Control": "max-age=86400"}),
     )
     launch = secrets.token_hex(8)
+    known = json.dumps({"arenaLaunch": launch, "arenaAliases": catalogue.aliases()})
     fonts = ["system-ui", "Segoe UI", "Noto Sans", "Noto Sans Arabic", "Noto Sans Devanagari", "sans-serif"]
     theme = gr.themes.Default(
         primary_hue="indigo", neutral_hue="slate", font=fonts, font_mono=["ui-monospace", "monospace"]
@@ -148,7 +153,7 @@ def _options(workspaces: Workspaces) -> dict[str, Any]:
             block_info_text_color_dark="*neutral_300",
         ),
         # Gradio would rewrite the rules if they were given as `css`. Nested in :root, they outrank its resets.
-        "head": f'<style>:root {{{page.styles()}}}</style><script>window.arenaLaunch = "{launch}"</script>'
+        "head": f"<style>:root {{{page.styles()}}}</style><script>Object.assign(window, {known})</script>"
         + page.script(*_SCRIPTS),
         "favicon_path": page.ASSETS / "icon.svg",
         "footer_links": ["api", "settings"],

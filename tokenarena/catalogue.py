@@ -49,6 +49,11 @@ def find(name: str) -> Listing | None:
     return _BY_ALIAS.get(name.casefold())
 
 
+def aliases() -> list[tuple[str, str]]:
+    """All that `find` knows, each with the name of its listing."""
+    return [(alias, listing.name) for alias, listing in _BY_ALIAS.items()]
+
+
 def kind_named(typed: str) -> str:
     """
     >>> kind_named("llms"), kind_named("Standalone")

@@ -30,13 +30,17 @@ def staged(target: Path) -> Iterator[Path]:
 
 
 def write_text(target: Path, text: str) -> None:
+    write_bytes(target, text.encode())
+
+
+def write_bytes(target: Path, content: bytes) -> None:
     check_writable(target)
     if _is_stream(target):
-        with _explained(target), target.open("a", encoding="utf-8", newline="") as stream:
-            stream.write(text)
+        with _explained(target), target.open("ab") as stream:
+            stream.write(content)
         return
     with staged(target) as draft:
-        draft.write_text(text, encoding="utf-8", newline="")
+        draft.write_bytes(content)
 
 
 def check_writable(target: Path) -> None:

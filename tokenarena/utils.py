@@ -253,12 +253,12 @@ def shortened(text: str, most: int) -> str:
     return f"{text[:most]}…" if len(text) > most else text
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], *, in_full: bool = False) -> str:
     """
     >>> listed(["A", "B", "C"]), listed(list("ABCDE"))
     ('A, B and C', 'A, B, C and 2 others')
     """
-    if len(names) > 4:
+    if len(names) > 4 and not in_full:
         names = [*names[:3], f"{len(names) - 3} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 

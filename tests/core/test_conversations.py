@@ -161,7 +161,7 @@ def test_plain_text_is_priced_as_input():
 
 def test_the_cheapest_need_not_have_the_fewest_tokens_and_groups_have_a_total(tmp_path):
     (tmp_path / "x.csv").write_text("text,part\n" + "".join(f"é,{part}\n" for part in range(13)), "utf-8")
-    prices = ["--price", "3", "--price", "bytes=1"]
+    prices = ["--price", "3", "--price", "bytes=1", "--details"]
     done = run_here("bench", tmp_path / "x.csv", "-t", "bytes", "-t", "characters", "--group-by", "part", *prices)
     printed = " ".join(done.stdout.split())
     assert "characters wins in all 13 corpora" in printed

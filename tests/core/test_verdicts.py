@@ -11,7 +11,7 @@ import tokenarena
 from tokenarena import board
 from tokenarena.analysis import counting
 from tokenarena.backends.baselines import Bytes
-from tokenarena.ui_components.blocks import Table, blocks_of
+from tokenarena.ui_components.blocks import Table, blocks_of, unfolded
 
 
 def files(folder, **contents):
@@ -22,7 +22,7 @@ def files(folder, **contents):
 
 def table(report, title):
     """Its heading and its rows, as text."""
-    found = next(one for one in blocks_of(report) if isinstance(one, Table) and one.title.startswith(title))
+    found = next(one for one in unfolded(blocks_of(report)) if isinstance(one, Table) and one.title.startswith(title))
     rows = [[getattr(cell, "text", cell) for cell in row.cells] + [row.note] * bool(row.note) for row in found.rows]
     return [[column.label for column in found.columns], *rows]
 
@@ -127,7 +127,7 @@ def test_another_tokenizer_of_a_shipped_name_gets_its_own_column():
 def test_a_tokenizer_that_was_measured_in_some_languages_comes_last():
     added = as_added("Mine", {"label": "Mine", "identity": "0123"}, ["Hindi"], tokens=5)
     joined = tokenarena.leaderboard(["Hindi", "Tamil"], added=[added])
-    assert [row[-1] for row in table(joined, "Premium")] == ["Mine", "★ 1.00", "not measured", "1.00"]
+    assert [row[-1] for row in table(joined, "Premium")] == ["Mine", "1.00", "not measured", "1.00"]
     assert table(joined, "Fairness")[-1][::2] == ["Mine", "Not measured in 1 language."]
     assert (joined.fairness[-1].gini_shared, joined.fairness[-1].left_out) == (None, 0)
 

@@ -15,8 +15,10 @@ from markdown_it import MarkdownIt
 from texts import awkward_text
 
 import tokenarena
-from tokenarena.ui_components.blocks import Chart, blocks_of
+from tokenarena.ui_components.blocks import blocks_of, unfolded
 from tokenarena.ui_components.cells import Page
+from tokenarena.ui_components.charts import Chart
+from tokenarena.ui_components.plotly_figures import figure_of
 from tokenarena.ui_components.token_view import token_view
 
 HOSTILE = "<script>alert(1)</script> ${1+1} {{7*7}} =SUM(A1) | *x* [a](b) \\input{x} 5% \x1b[31m"
@@ -128,8 +130,8 @@ def test_every_export_is_signed(hostile_results):
 
 def test_charts_are_valid_plotly_figures(hostile_results):
     results = [*hostile_results, tokenarena.leaderboard(["Hindi", "French"])]
-    charts = [block for result in results for block in blocks_of(result) if isinstance(block, Chart)]
-    assert {trace.type for chart in charts for trace in plotly.graph_objects.Figure(chart.figure).data} == {
+    charts = [block for result in results for block in unfolded(blocks_of(result)) if isinstance(block, Chart)]
+    assert {trace.type for chart in charts for trace in plotly.graph_objects.Figure(figure_of(chart)).data} == {
         "bar",
         "scatter",
     }

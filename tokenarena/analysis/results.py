@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from tokenarena import catalogue, languages
 from tokenarena.analysis.metrics import LATER_COLUMNS
-from tokenarena.backends.base import Encoding, Entry, Span
+from tokenarena.backends.base import Encoding, Entry, Span, surrounding
 from tokenarena.catalogue import Listing
 from tokenarena.corpus.log import Read
 from tokenarena.corpus.opening import CorpusKind
 from tokenarena.errors import TokenArenaError
+from tokenarena.utils import plural, shortened
 
 if TYPE_CHECKING:
     import pandas
@@ -38,10 +39,27 @@ class Presentable:
 
         return pandas.DataFrame(self.records())
 
+    def __init_subclass__(cls) -> None:
+        cls.__repr__ = Presentable.__repr__  # type: ignore[method-assign]  # Or `dataclass` would write its own.
+
+    def __repr__(self) -> str:
+        """Short, with the verdict: the results themselves may run to a hundred pages."""
+        shown = (one.name for one in fields(self) if one.repr and one.name != "signature")  # type: ignore[arg-type]
+        parts = (f"{name}={_in_short(value)}" for name in shown if (value := getattr(self, name)) not in (None, []))
+        return f"{type(self).__name__}({', '.join(parts)})"
+
     def _repr_html_(self) -> str:
         from tokenarena.ui_components.page import notebook
 
         return notebook(self)
+
+
+def _in_short(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return f"[{plural(len(value), 'item')}]"
+    if hasattr(value, "__dataclass_fields__"):
+        return f"{type(value).__name__}(…)"
+    return repr(shortened(value, 300) if isinstance(value, str) else value)
 
 
 def _plain(value: Any) -> Any:
@@ -165,6 +183,7 @@ class Result:
             **self.counts,
             "round_trip": self.round_trip,
             "note": self.error or self.unranked_because,
+            "within_noise_of": self.within_noise_of,
         }
 
 
@@ -226,7 +245,8 @@ class Report(Presentable):
     def records(self) -> list[dict[str, Any]]:
         fairness = {row.tokenizer: {"gini": row.gini, "gini_shared": row.gini_shared} for row in self.fairness}
         rows = [result.record() | fairness.get(result.tokenizer, {}) for result in self.results]
-        columns = sorted(dict.fromkeys(name for row in rows for name in row), key=LATER_COLUMNS.__contains__)
+        later = {*LATER_COLUMNS, "within_noise_of"}  # The columns of the first release keep their places.
+        columns = sorted(dict.fromkeys(name for row in rows for name in row), key=later.__contains__)
         return [{name: row.get(name) for name in columns} for row in rows]
 
 
@@ -264,8 +284,17 @@ class Inspection(Presentable):
     def decoded(self) -> str:
         return self.trace.decoded
 
+    def listed_tokens(self, first: int = 0, last: int | None = None) -> list[Token]:
+        """The text's tokens in that range. At either end of the text, those that `model_input` adds come with them."""
+        tokens, ids = self.trace.tokens(first, last), self.trace.encoding.ids
+        if (framed := self.model_input) is None:
+            return tokens
+        before, after = surrounding([token.id for token in framed], ids.tolist())
+        is_end = first + len(tokens) == len(ids)
+        return [*(framed[before] if first == 0 else []), *tokens, *(framed[after] if is_end else [])]
+
     def to_dict(self) -> dict[str, Any]:
-        result = _plain(self.result) | {"tokens": self.records(), "decoded": self.decoded}
+        result = _plain(self.result) | {"tokens": [dict(vars(token)) for token in self.tokens], "decoded": self.decoded}
         if self.model_input is not None:
             result |= {
                 "input_ids": [token.id for token in self.model_input],
@@ -277,7 +306,8 @@ class Inspection(Presentable):
         return head | {"results": [result], "notices": self.notices}
 
     def records(self) -> list[dict[str, Any]]:
-        return [dict(vars(token)) for token in self.tokens]
+        mask = {} if self.model_input is None else {"attention_mask": 1}
+        return [vars(token) | mask for token in self.listed_tokens()]
 
 
 @dataclass(frozen=True)

@@ -146,7 +146,7 @@ def audit(tokenizer: TokenizerLike, *, other: TokenizerLike | None = None) -> fi
 
 
 def search(
-    query: str, tokenizer: TokenizerLike, *, by: vocabulary.SearchBy = "text", page: int = 1
+    query: str, tokenizer: TokenizerLike, *, by: vocabulary.SearchBy = "text", page: int | None = 1
 ) -> vocabulary.Matches:
     """One page of the vocabulary's entries that match.
 
@@ -154,12 +154,12 @@ def search(
         query: What to look for. An empty one matches all.
         tokenizer: A name, a path or an object.
         by: What the query is: "text", "id" (such as "13, 100-120"), "script" or "regex".
-        page: Counted from 1, with 50 entries on each.
+        page: Counted from 1, with 50 entries on each. None gives all the matches at once.
 
     >>> [match.text for match in search("65-67", "bytes", by="id").matches]
     ['A', 'B', 'C']
     """
-    if page < 1:
+    if page is not None and page < 1:
         raise TokenArenaError(f"There is no page {page}. Pages are counted from 1.")
     query, loaded = checked_text(query)[0], tokenizer_manager.load(tokenizer)
     with naming(loaded.name):

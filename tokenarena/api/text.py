@@ -152,7 +152,7 @@ def decode(ids: str | Iterable[int], tokenizer: TokenizerLike) -> Decoding:
     """The text of some ids.
 
     Args:
-        ids: Numbers, or a string of them with commas, spaces or brackets.
+        ids: Numbers, or a string of them: with commas, spaces or brackets, or as a tensor is printed.
         tokenizer: A name, a path or an object.
 
     >>> decode("[104, 105]", "bytes").decoded
@@ -172,9 +172,25 @@ def decode(ids: str | Iterable[int], tokenizer: TokenizerLike) -> Decoding:
         return Decoding(signed, loaded.shown_as, loaded.backend.decode([numbers])[0], tokens)
 
 
+_INPUT_IDS = regex.compile(r"""(?s)["']input_ids["']\s*:(.*?)(?:["']\w+["']\s*:|\Z)""")
+_WRAPPING = regex.compile(
+    r"""<tf\.Tensor:|numpy=|(?<=\))>|\b(?:device|dtype|shape|size)=(?:\([\d, ]*\)|[\w.:"']+)"""
+    r"|(?<![\w.])[A-Za-z][\w.]*+(?=\()"
+)
+
+
 def _parse_ids(typed: str) -> list[int]:
+    """As a list, a tensor, an array or a tokenizer's output is printed.
+
+    >>> _parse_ids("{'input_ids': tensor([[1, 2]], device='cuda:0'), 'attention_mask': tensor([[1, 1]])}")
+    [1, 2]
+    >>> _parse_ids("<tf.Tensor: shape=(1, 2), dtype=int32, numpy=array([[1, 2]], dtype=int32)>")
+    [1, 2]
+    """
     config.TEXT_CHARS.check(len(typed), "The list of ids", "Decode it in parts.")
-    items = regex.findall(r"[^\s,;،\[\](){}]+", regex.sub(r"^\s*(?:tensor|array)", "", typed))
+    if found := _INPUT_IDS.search(typed):
+        typed = found[1]
+    items = regex.findall(r"[^\s,;،\[\](){}]+", _WRAPPING.sub(" ", typed))
     if bad := next((item for item in items if not regex.fullmatch(r"-?\d{1,18}", item)), None):
         raise TokenArenaError(f"{bad[:30]!r} is no id. Type whole numbers with commas or spaces between: 15496, 995")
     return [int(item) for item in items]

@@ -45,6 +45,7 @@ def bench(
     fast: Annotated[bool, typer.Option("--fast", help="Encode with tokie, checked on samples.")] = False,
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")] = None,
     strict: common.StrictOption = False,
+    details: common.DetailsOption = False,
     format: common.FormatOption = None,
     output: common.OutputOption = None,
 ) -> None:
@@ -72,4 +73,4 @@ def bench(
             progress=progress,
             **common.reading(field, no_header, input_format, encoding, per_file, limit),
         )
-    common.emit(report, format, output, strict=strict)
+    common.emit(report, format, output, strict=strict, details=details)

@@ -19,6 +19,7 @@ from tokenarena.corpus.formats import FORMATS
 from tokenarena.errors import TokenArenaError
 from tokenarena.export import terminal
 from tokenarena.processes import Progress
+from tokenarena.ui_components.escaping import spelled_out
 from tokenarena.ui_components.reading import in_a_sentence
 
 
@@ -43,7 +44,11 @@ FormatOption = Annotated[
     OutputFormat | None,
     typer.Option("--format", case_sensitive=False, help="By default a table, or what -o's ending says."),
 ]
-OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", help="Write to this file. One that ends in .svg, .png or .pdf gets the chart."),
+]
+DetailsOption = Annotated[bool, typer.Option("--details", help="Print every table, and not only the answer.")]
 FieldOption = Annotated[
     list[str] | None,
     typer.Option(help="The column, its number, or a dotted path such as translation.ar. Repeat it to join several."),
@@ -100,10 +105,12 @@ def text_from(text: str | None, file: Path | None, encoding: str | None) -> str:
 
 
 def warn(message: str) -> None:
-    print(terminal.safe(message), file=sys.stderr)
+    print(spelled_out(message), file=sys.stderr)
 
 
-def emit(result: Presentable, format: OutputFormat | None, output: Path | None, *, strict: bool = False) -> None:
+def emit(
+    result: Presentable, format: OutputFormat | None, output: Path | None, *, strict: bool = False, details: bool = True
+) -> None:
     """Print or write a result. Warnings that the chosen output would hide go to standard error."""
     if isinstance(result, Report):
         for failure in result.failures():
@@ -117,7 +124,8 @@ def emit(result: Presentable, format: OutputFormat | None, output: Path | None, 
     if output is not None:
         export.save(result, output, format and format.value)
     elif format in (None, OutputFormat.table):
-        terminal.show(result, Console(width=None if sys.stdout.isatty() else terminal.UNWRAPPED), notices=False)
+        console = Console(width=None if sys.stdout.isatty() else terminal.UNWRAPPED)
+        terminal.show(result, console, notices=False, details=details)
     else:
         sys.stdout.write(export.render(result, str(format)))
     if strict:
@@ -137,7 +145,7 @@ def progress_bar() -> Iterator[Progress]:
         def report(doing: str, fraction: float | None) -> None:
             nonlocal logged
             bar.update(
-                task, description=terminal.safe(doing), total=None if fraction is None else 1, completed=fraction or 0
+                task, description=spelled_out(doing), total=None if fraction is None else 1, completed=fraction or 0
             )
             elapsed = bar.tasks[0].elapsed or 0
             if not console.is_terminal and elapsed > logged + 5:

@@ -26,6 +26,7 @@ def diff(
     encoding: common.EncodingOption = None,
     per_file: common.PerFileOption = False,
     strict: common.StrictOption = False,
+    details: common.DetailsOption = False,
     format: common.FormatOption = None,
     output: common.OutputOption = None,
 ) -> None:
@@ -44,6 +45,6 @@ def diff(
             progress=progress,
             **common.reading(field, no_header, input_format, encoding, per_file, limit),
         )
-    common.emit(result, format, output, strict=strict)
+    common.emit(result, format, output, strict=strict, details=details)
     if not result.agrees:
         raise typer.Exit(1)

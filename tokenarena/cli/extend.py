@@ -45,6 +45,7 @@ def extend(
     limit: common.LimitOption = None,
     strict: common.StrictOption = False,
     format: FormatOption = None,
+    details: common.DetailsOption = False,
 ) -> None:
     """Add entries to a BPE tokenizer, keeping every old id."""
     with common.progress_bar() as progress:
@@ -64,4 +65,4 @@ def extend(
             progress=progress,
             **common.reading(field, no_header, input_format, encoding, per_file, limit),
         )
-    common.emit(result, format, None)
+    common.emit(result, format, None, details=details)

@@ -22,6 +22,7 @@ def leaderboard(
     flores: Annotated[
         str, typer.Option(help="For --add: your copy of FLORES-200. By default it is downloaded.")
     ] = NAME,
+    details: common.DetailsOption = False,
     format: common.FormatOption = None,
     output: common.OutputOption = None,
 ) -> None:
@@ -38,4 +39,4 @@ def leaderboard(
             flores=flores,
             progress=progress,
         )
-    common.emit(report, format, output)
+    common.emit(report, format, output, details=details)

@@ -25,6 +25,7 @@ def prune(
     limit: common.LimitOption = None,
     strict: common.StrictOption = False,
     format: FormatOption = None,
+    details: common.DetailsOption = False,
 ) -> None:
     """Drop the entries that a corpus needs least."""
     with common.progress_bar() as progress:
@@ -41,4 +42,4 @@ def prune(
             progress=progress,
             **common.reading(field, no_header, input_format, encoding, per_file, limit),
         )
-    common.emit(result, format, None)
+    common.emit(result, format, None, details=details)

@@ -47,6 +47,7 @@ def train(
     limit: common.LimitOption = None,
     strict: common.StrictOption = False,
     format: FormatOption = None,
+    details: common.DetailsOption = False,
 ) -> None:
     """Train a tokenizer, and measure it beside those given with -t."""
     with common.progress_bar() as progress:
@@ -67,7 +68,7 @@ def train(
             progress=progress,
             **common.reading(field, no_header, input_format, encoding, per_file, limit),
         )
-    common.emit(result, format, None)
+    common.emit(result, format, None, details=details)
 
 
 def sizes_in(typed: str) -> list[int]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from tokenarena import config
 from tokenarena.corpus import conversations, texts
-from tokenarena.corpus.columns import TEXT, find_column, first_step
+from tokenarena.corpus.columns import TEXT, find_column, first_step, offer
 from tokenarena.corpus.inputs import File, Reading, Slice
 from tokenarena.corpus.picking import Numbered, pick
 from tokenarena.corpus.source import Record, Source
@@ -21,7 +21,7 @@ _SAFE_CELL, _LARGE_COLUMN, _MOST_PACKING = 100_000, 100_000_000, 200
 def read_parquet(source: Source) -> Iterator[Record]:
     part = source.part
     with _parquet(part.file) as table:
-        needed = _needed(table.schema_arrow.names, source.reading)
+        needed = _needed(table.schema_arrow, source)
 
         def rows(start: int, stop: int | None) -> Numbered:
             groups = range(start, table.num_row_groups if stop is None else stop)
@@ -63,7 +63,7 @@ def read_arrow(source: Source) -> Iterator[Record]:
         if stream.read(8) != b"ARROW1\0\0":  # Behind this mark, the file format holds the stream format.
             stream.seek(0)
         batches = ipc.open_stream(stream)
-        needed = _needed(batches.schema.names, source.reading)
+        needed = _needed(batches.schema, source)
         chosen = (batch.select(needed or batch.schema.names) for batch in batches)
         yield from pick(_rows(chosen, needed, source.name), source)
 
@@ -75,8 +75,20 @@ def row_group_slices(file: File, reading: Reading, size: int) -> list[Slice]:
     return [Slice(file, at, min(at + step, groups), file.size * step // groups) for at in range(0, groups, step)]
 
 
-def _needed(names: list[str], reading: Reading) -> list[str] | None:
+def _paths(name: str, kind: Any) -> Iterator[str]:
+    """To the values of a column, through its structs and lists."""
+    if hasattr(kind, "value_field"):
+        yield from _paths(name, kind.value_type)
+    elif hasattr(kind, "get_field_index"):
+        yield from chain.from_iterable(_paths(f"{name}.{field.name}", field.type) for field in kind)
+    else:
+        yield name
+
+
+def _needed(schema: Any, source: Source) -> list[str] | None:
     """None for all: the first records then show what can be chosen."""
+    names, reading = schema.names, source.reading
+    offer(source, chain.from_iterable(_paths(field.name, field.type) for field in schema))
     wanted = reading.fields or [TEXT]
     if (
         not reading.fields

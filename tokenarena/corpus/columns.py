@@ -10,7 +10,7 @@ from tokenarena.utils import is_blank, shortened
 
 NO_GROUP = "(none)"
 TEXT = "text"
-_MOST_LISTED, _DEEPEST_LISTED = 30, 6
+_MOST_LISTED, _MOST_OFFERED, _DEEPEST_LISTED = 30, 300, 6
 
 
 def find_column(names: Iterable[Any], wanted: str) -> list[int]:
@@ -67,9 +67,14 @@ def paths_in(record: Any, before: tuple[str, ...] = ()) -> Iterator[str]:
             yield from paths_in(value, (*before, str(key)))
 
 
-def not_found(file: str, problem: str, flag: str, choices: Iterable[str]) -> TokenArenaError:
-    names = dict.fromkeys(shortened(name, 60) for name in islice(choices, 10 * _MOST_LISTED) if name.strip())
-    return TokenArenaError(f"{file} has {problem}. Choose one with {flag}: {', '.join(list(names)[:_MOST_LISTED])}.")
+def offer(source: Source, choices: Iterable[str]) -> None:
+    """Note what could be chosen in this file, for an error or a form to list."""
+    source.log.choices |= dict.fromkeys(filter(str.strip, islice(choices, _MOST_OFFERED)))
+
+
+def not_found(source: Source, problem: str, flag: str) -> TokenArenaError:
+    names = (shortened(name, 60) for name in islice(source.log.choices, _MOST_LISTED))
+    return TokenArenaError(f"{source.name} has {problem}. Choose one with {flag}: {', '.join(names)}.")
 
 
 def choose_columns(names: Sequence[str], source: Source, hint: str = "") -> tuple[list[int], int | None]:
@@ -81,8 +86,9 @@ def choose_columns(names: Sequence[str], source: Source, hint: str = "") -> tupl
         if len(found) == 1:
             return found[0]
         problem = f"more than one column named {wanted!r}" if named else f"no column named {wanted!r}{hint}"
-        raise not_found(source.name, problem, flag, names)
+        raise not_found(source, problem, flag)
 
+    offer(source, names)
     reading = source.reading
     only = [place for place, name in enumerate(names) if name.strip()]
     texts = [choose(field, "--field", []) for field in reading.fields] or [choose(TEXT, "--field", only)]

@@ -9,7 +9,7 @@ import regex
 
 from tokenarena import config
 from tokenarena.corpus import conversations
-from tokenarena.corpus.columns import TEXT, find_column, first_step, not_found
+from tokenarena.corpus.columns import TEXT, find_column, first_step, not_found, offer, paths_in
 from tokenarena.corpus.json_limits import depth_of
 from tokenarena.corpus.json_scanner import Scanner
 from tokenarena.corpus.picking import Numbered, pick
@@ -120,8 +120,8 @@ class _Layout:
         if lists and _is_number(wanted[0]):
             return self._by_column(wanted) if len(lists) == len(members) > 1 else self._under(lists[0])
         if lists:
-            paths = (self._path_to(key, wanted[0]) for key in lists)
-            raise not_found(self._source.name, "several lists", "--field", paths)
+            offer(self._source, (self._path_to(key, wanted[0]) for key in lists))
+            raise not_found(self._source, "several lists", "--field")
         return self._scanner().values() if all(map(_is_number, members)) else self._one_after_another()
 
     def _members_are_columns(self, wanted: str) -> bool:
@@ -184,6 +184,7 @@ class _Layout:
         # Without a name to go by, the first records show what can be chosen, and what a number means.
         keys = [step[0] for step in steps if step] if all(steps) else list(self._members)[:_COLUMNS_SHOWN]
         needed = {key: self._members[key] for key in keys}
+        offer(self._source, paths_in({key: member.first for key, member in self._members.items()}))
         columns = {key: self._under(key) for key, member in needed.items() if member.opening}
         same_in_all = {key: member.first for key, member in needed.items() if not member.opening}
         for number in count(1):

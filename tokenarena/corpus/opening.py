@@ -82,7 +82,7 @@ def open_corpora(sources: Sources, reading: Reading, languages: Languages, progr
     if paths and (parallel := find_parallel(paths, languages.split, languages.aligned)):
         if reading.group_by or reading.per_file or reading.code:
             raise TokenArenaError(
-                "A parallel corpus is grouped by language, line by line. Drop --group-by, --per-file and --code."
+                "A parallel corpus is grouped by language. It cannot go with --group-by, --per-file or --code."
             )
         chosen, reference = parallel.choose(languages.wanted, languages.reference)
         documents, notices = parallel.read(list(dict.fromkeys([reference, *chosen])), reading, languages.join)
@@ -91,7 +91,7 @@ def open_corpora(sources: Sources, reading: Reading, languages: Languages, progr
         return Opened(corpora, reference, reference not in chosen, parallel.split, parallel.passed_over + notices)
     if languages != Languages():
         raise TokenArenaError(
-            "--lang, --reference and --join need a parallel corpus: FLORES, NTREX, or aligned files with --parallel."
+            "--lang, --reference and --join need a parallel corpus. Give FLORES or NTREX, or add --parallel."
         )
     if not paths:
         return Opened([Corpus.of("corpus", open_stream(sources, reading))])

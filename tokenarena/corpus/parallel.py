@@ -96,7 +96,7 @@ def _sound_lines(file: File, reading: Reading, log: Log) -> list[str]:
             raise TokenArenaError(f"{file.name} line {record.line}: {record.problem}. Mend it, or the languages shift.")
         if record.conversation:
             raise TokenArenaError(
-                f"{file.name} holds conversations. Align their texts with --field {own.column}.content."
+                f"{file.name} holds conversations. To align their texts, use --field {own.column}.content."
             )
         lines.append(record.text)
     return lines

@@ -50,6 +50,7 @@ class _Picker:
         if not records:
             source.log.ignored |= {"--field", "--group-by"}
             return
+        columns.offer(source, chain.from_iterable(map(columns.paths_in, self._sample)))
         if reading.fields:
             self._fields = self._checked(reading.fields, "--field", complete=len(sample) < SAMPLE_RECORDS)
         else:
@@ -71,7 +72,9 @@ class _Picker:
         else:
             chosen, self._only_key = names, True
         if len(chosen) != 1:
-            raise self._not_found(f"{'more than one column' if found else 'no column'} named {TEXT!r}", "--field")
+            raise columns.not_found(
+                self._source, f"{'more than one column' if found else 'no column'} named {TEXT!r}", "--field"
+            )
         self._fields = self._checked(chosen, "--field", complete=True)
 
     def _checked(self, wanted: list[str], flag: str, *, complete: bool) -> list[str]:
@@ -86,17 +89,13 @@ class _Picker:
             elif not known:
                 absent.append(path)
             elif any(isinstance(one, dict) for one in found) and not any(isinstance(one, str) for one in found):
-                raise self._not_found(f"objects under {path!r}, and no text", flag)
+                raise columns.not_found(self._source, f"objects under {path!r}, and no text", flag)
             paths.append(path)
         if absent and (complete or len(absent) == len(wanted)):
-            raise self._not_found(f"no column named {absent[0]!r}", flag)
+            raise columns.not_found(self._source, f"no column named {absent[0]!r}", flag)
         for path in absent:
             self._source.notify(f"None of the first {SAMPLE_RECORDS} records of {self._source.name} has {path!r}.")
         return paths
-
-    def _not_found(self, problem: str, flag: str) -> TokenArenaError:
-        paths = chain.from_iterable(map(columns.paths_in, self._sample))
-        return columns.not_found(self._source.name, problem, flag, paths)
 
     def records(self, line: int, value: Any) -> Iterator[Record]:
         value = _as_object(value)

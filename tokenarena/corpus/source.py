@@ -30,6 +30,7 @@ class FileLog:
     column: str | None = None
     ignored: set[str] = field(default_factory=set)  # flags that its format takes, and this file cannot
     notices: dict[str, None] = field(default_factory=dict)
+    choices: dict[str, None] = field(default_factory=dict)  # the columns or paths that could be named
     first: str | None = None
     lines: int = 0
     documents: int = 0

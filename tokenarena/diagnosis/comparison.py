@@ -197,9 +197,9 @@ class Comparison:
                 if baked_in := " and ".join(side.backend.info.baked_in):
                     yield f"The file of {side.name} sets {baked_in}. Truncation is applied here; nothing else is."
         if not self._special_tokens and SPECIAL_ONLY.cause in self._groups:
-            yield "The ids carry special tokens. To compare them too, add special tokens (--special-tokens)."
+            yield "The ids carry special tokens. To compare them too, add --special-tokens."
         if not self._special_tokens and left.basis == "ids" and left.frame != right.frame:
-            yield "The two add different special tokens. To compare those too, add special tokens (--special-tokens)."
+            yield "The two add different special tokens. To compare those too, add --special-tokens."
         if self._groups.keys() & {NO_IDS.cause, ANOTHER_TEXT.cause}:
             yield "The ids may be out of step, or from another vocabulary. Blank lines must have no row of ids."
         elif left is right and not all(group.stages for group in self._groups.values()):

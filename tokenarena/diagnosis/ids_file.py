@@ -76,7 +76,7 @@ def _place_of_lists(file: _Utf8, key: str | None, name: str) -> tuple[str, str]:
     usual = [place for usual in _USUAL_KEYS for place in possible if places[place] == usual]
     likely = usual[:1] or [place for place in possible if place.endswith(".item")] or possible
     if len(likely) != 1:
-        raise TokenArenaError(f"{name} has lists of numbers under {keys}. Name the key of the ids (--ids-key).")
+        raise TokenArenaError(f"{name} has lists of numbers under {keys}. Choose one with --ids-key.")
     return likely[0], places[likely[0]]
 
 

@@ -1,9 +1,9 @@
 """One text on its way through a tokenizer."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel, Levenshtein
 
 from tokenarena.analysis.results import Presentable, Token, tokens_of
 from tokenarena.analysis.signature import signature
@@ -87,3 +87,41 @@ def _changes(text: str, normalised: str) -> list[Change]:
             changes.append(Change(start, new_start, text[start : same.a], normalised[new_start : same.b]))
         start, new_start = same.a + same.size, same.b + same.size
     return changes
+
+
+def excerpt(whole: Explanation, start: int, end: int) -> Explanation:
+    """What the stages make of `text[start:end]`, inside the whole. Excerpts laid end to end leave nothing out."""
+
+    def within(items: list[Any]) -> list[Any]:
+        if any(one.start is None for one in items):
+            return items[share(start, len(items)) : share(end, len(items))]
+        return [one for one in items if start <= min(one.start, len(whole.text) - 1) < end]
+
+    def share(place: int, length: int) -> int:
+        return length * place // max(len(whole.text), 1)
+
+    def normalised_place(place: int) -> int:
+        before = [one for one in whole.changes if one.start < place or place == len(whole.text)]
+        if not before:
+            return place
+        last = before[-1]
+        return last.normalised_start + len(last.after) + max(place - last.start - len(last.before), 0)
+
+    edits = Indel.opcodes(whole.text, whole.decoded)
+
+    def decoded_place(place: int) -> int:
+        edit = next((one for one in edits if one.src_end > place), None)
+        if edit is None or not place:
+            return len(whole.decoded) if place else 0
+        return min(edit.dest_start + place - edit.src_start, edit.dest_end)
+
+    first = normalised_place(start)
+    return replace(
+        whole,
+        text=whole.text[start:end],
+        normalised=whole.normalised and whole.normalised[first : normalised_place(end)],
+        changes=[replace(one, normalised_start=one.normalised_start - first) for one in within(whole.changes)],
+        pre_tokens=whole.pre_tokens and within(whole.pre_tokens),
+        tokens=within(whole.tokens),
+        decoded=whole.decoded[decoded_place(start) : decoded_place(end)],
+    )

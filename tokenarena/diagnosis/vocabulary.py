@@ -96,8 +96,8 @@ def overlap(tokenizer: Tokenizer, entries: list[Entry], other: Tokenizer) -> Ove
     return Overlap(other.shown_as, len(shared), same_id, len(here) - len(shared), len(there) - len(shared))
 
 
-def search(tokenizer: Tokenizer, query: str, by: str, page: int) -> Matches:
-    """A page beyond the last gives the last."""
+def search(tokenizer: Tokenizer, query: str, by: str, page: int | None) -> Matches:
+    """A page beyond the last gives the last. None gives all the matches on one."""
     vocabulary, info = tokenizer.backend.vocabulary(), tokenizer.backend.info
     found = [(entry, text_of(spelling(entry, info))) for entry in vocabulary]
     if query:
@@ -105,9 +105,10 @@ def search(tokenizer: Tokenizer, query: str, by: str, page: int) -> Matches:
         found = [(entry, text) for entry, text in found if wanted(entry, text)]
     if query and by == "text":
         found.sort(key=lambda one: query.strip() not in (one[0].piece, (one[1] or "").strip()))  # exact ones first
-    pages = max(math.ceil(len(found) / PAGE_SIZE), 1)
-    page = min(page, pages)
-    shown = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    size = PAGE_SIZE if page else max(len(found), 1)
+    pages = max(math.ceil(len(found) / size), 1)
+    page = min(page or 1, pages)
+    shown = found[(page - 1) * size : page * size]
     matches = [Match(Token.of(entry, entry.id), text, script_of(entry, text)) for entry, text in shown]
     signed = signature([tokenizer.stamp], words=None, special_tokens=None)
     return Matches(signed, tokenizer.shown_as, query, by, len(found), page, pages, matches)
@@ -133,10 +134,12 @@ def _test_for(query: str, by: str, every: list[tuple[Entry, str | None]]) -> Cal
 
 
 def _id_ranges(query: str) -> list[range]:
-    typed = [regex.fullmatch(r"(\d{1,10})(?:[-–](\d{1,10}))?", part) for part in regex.findall(r"[^\s,\[\]]+", query)]
+    parts = regex.findall(r"[^\s,;،\[\]]+", "-".join(map(str.strip, regex.split(r"[-–—]|\.\.|\bto\b", query))))
+    typed = [regex.fullmatch(r"(\d{1,10})(?:-(\d{1,10}))?", part) for part in parts]
     if not all(typed) or len(typed) > PAGE_SIZE:
         raise TokenArenaError(f"{query[:30]!r} is no list of ids. Type up to {PAGE_SIZE} ids or ranges: 13, 100-120")
-    return [range(int(found[1]), int(found[2] or found[1]) + 1) for found in typed if found]
+    ends = (sorted([int(found[1]), int(found[2] or found[1])]) for found in typed if found)
+    return [range(low, high + 1) for low, high in ends]
 
 
 def _compiled(pattern: str) -> regex.Pattern[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tokenarena import files
 from tokenarena.analysis.results import Presentable
 from tokenarena.errors import TokenArenaError
-from tokenarena.export import documents, terminal
+from tokenarena.export import documents, pictures, terminal
 from tokenarena.export.saved import as_json, load
 from tokenarena.ui_components.page import standalone
 
@@ -23,8 +23,8 @@ _RENDERERS: dict[str, Callable[[Presentable], str]] = {
 SUFFIXES = {"table": ".txt", "csv": ".csv", "json": ".json", "markdown": ".md", "latex": ".tex", "html": ".html"}
 # Programs that open these endings would call a text file damaged.
 _UNWRITABLE = (
-    ".xlsx .xlsm .xlsb .xls .ods .numbers .docx .doc .odt .rtf .pages .pptx .ppt .odp .pdf .epub .png .jpg .jpeg .gif "
-    ".webp .tif .tiff .bmp .svg .eps .parquet .feather .arrow .pkl .pickle .npy .npz .h5 .sqlite .db .zip .gz .tgz "
+    ".xlsx .xlsm .xlsb .xls .ods .numbers .docx .doc .odt .rtf .pages .pptx .ppt .odp .epub .jpg .jpeg .gif "
+    ".webp .tif .tiff .bmp .eps .parquet .feather .arrow .pkl .pickle .npy .npz .h5 .sqlite .db .zip .gz .tgz "
     ".bz2 .xz .zst .7z .tar"
 )
 
@@ -46,18 +46,25 @@ def save(result: Presentable, path: str | Path, format: str | None = None) -> No
 
     Args:
         result: What any verb returns.
-        path: The file to write or replace.
+        path: The file to write or replace. One that ends in .svg, .png or .pdf gets the main chart.
         format: As for `render`. Without it the file's ending decides, and an unknown ending means a table.
     """
     target, by_suffix = Path(path), {suffix: name for name, suffix in SUFFIXES.items()}
-    check_destination(target)
-    files.write_text(target, render(result, format or by_suffix.get(target.suffix.lower(), "table")))
+    check_destination(target, format)
+    if (suffix := target.suffix.lower()) in pictures.SUFFIXES:
+        files.write_bytes(target, pictures.as_picture(result, suffix[1:]))
+    else:
+        files.write_text(target, render(result, format or by_suffix.get(suffix, "table")))
 
 
-def check_destination(path: Path) -> None:
+def check_destination(path: Path, format: str | None = None) -> None:
+    if path.suffix.lower() in pictures.SUFFIXES:
+        if format:
+            raise TokenArenaError(f"A {path.suffix} file holds the chart, not {format}. Give another ending.")
+        pictures.check_installed()
     if path.suffix.lower() in _UNWRITABLE.split():
         raise TokenArenaError(
             f"Cannot write {path.suffix} files. End the name in .csv for a spreadsheet, .html for a document, "
-            "or .json, .md, .tex or .txt."
+            ".svg, .png or .pdf for the chart, or .json, .md, .tex or .txt."
         )
     files.check_writable(path)

@@ -2,17 +2,19 @@
 
 import csv
 import io
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import regex
 
 from tokenarena.analysis.results import Presentable
-from tokenarena.export.plain import heading_text, padded, table_notes, tables_and_paragraphs
-from tokenarena.export.terminal import safe
-from tokenarena.ui_components.blocks import Paragraph, Table, blocks_of
+from tokenarena.export.plain import cell_text, full_caption, heading_text, padded, table_notes, tables_and_paragraphs
+from tokenarena.ui_components.blocks import Cell, Paragraph, Table, blocks_of
+from tokenarena.ui_components.escaping import spelled_out
 from tokenarena.utils import code_point_label
 
 _FORMULA = regex.compile(r"\s*[=+\-@＝＋－＠]")
+_NUMBER = regex.compile(r"[-+]?[0-9][0-9,.]*%?")
 _MARKDOWN_SYNTAX = regex.compile(r"[\\`*_\[\]<>|#&~$!{}]|^[-+=]|(?<=^\d+)[.)](?= )|:(?=//)")
 _LATEX = str.maketrans(
     {
@@ -54,11 +56,11 @@ def _csv_cell(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running a cell as a formula."""
     if not isinstance(value, str):
         return value
-    return f"'{safe(value)}" if _FORMULA.match(value) else safe(value)
+    return f"'{spelled_out(value)}" if _FORMULA.match(value) else spelled_out(value)
 
 
 def _one_line(text: str) -> str:
-    return safe(text).replace("\n", "↵").replace("\t", "⇥")
+    return spelled_out(text).replace("\n", "↵").replace("\t", "⇥")
 
 
 def _markdown(text: str) -> str:
@@ -78,7 +80,7 @@ def as_markdown(result: Presentable) -> str:
             block.title and f"### {_markdown(block.title)}",
             "\n".join(f"| {' | '.join(line)} |" for line in lines),
         ]
-        parts += ["\n".join(f"- {_markdown(note)}" for note in table_notes(block)), _markdown(block.caption)]
+        parts += ["\n".join(f"- {_markdown(note)}" for note in table_notes(block)), _markdown(full_caption(block))]
     return "\n\n".join([*filter(None, parts), f"Signature: {_markdown(result.signature)}"]) + "\n"
 
 
@@ -92,7 +94,7 @@ def _latex_prose(text: str) -> str:
 
 
 def as_latex(result: Presentable) -> str:
-    blocks = tables_and_paragraphs(one for one in blocks_of(result) if not (isinstance(one, Table) and one.aside))
+    blocks = [one for one in tables_and_paragraphs(blocks_of(result)) if not (isinstance(one, Table) and one.aside)]
     parts = [
         _latex_table(one, result.signature) if isinstance(one, Table) else _latex_prose(one.text) for one in blocks
     ]
@@ -102,10 +104,27 @@ def as_latex(result: Presentable) -> str:
     return f"% Needs {needs}.{engine}\n% Signature: {_one_line(result.signature)}\n{body}\n"
 
 
+def _latex_columns(table: Table) -> Iterator[tuple[str, list[str]]]:
+    """The alignment and the cells of each. A number stands alone, and the ends of its interval get columns."""
+    for place, column in enumerate(table.columns):
+        given = [row.cells[place] if place < len(row.cells) else "" for row in table.rows]
+        cells = [Cell(one) if isinstance(one, str) else one for one in given]
+        texts = [_alone(cell) if column.numeric or _NUMBER.fullmatch(cell.text) else cell_text(cell) for cell in cells]
+        yield "r" if column.numeric else "l", [heading_text(column), *texts]
+        for end, heading in enumerate(("low", "high") if any(cell.interval for cell in cells) else ()):
+            yield "r", [heading, *(cell.interval[end] if cell.interval else "" for cell in cells)]
+
+
+def _alone(cell: Cell) -> str:
+    return "–" if cell.tone == "muted" and not _NUMBER.fullmatch(cell.text) else cell.text
+
+
 def _latex_table(table: Table, signature: str) -> str:
-    def line(cells: list[str]) -> str:
+    def line(cells: Iterable[str]) -> str:
         return " & ".join(map(_latex, cells)) + r" \\"
 
+    alignments, columns = zip(*_latex_columns(table), strict=True)
+    head, *body = zip(*columns, strict=True)
     caption = " ".join(filter(None, [table.title and f"{table.title}.", table.caption, *table_notes(table)]))
     signed = regex.sub(r"\\textbar\{\}|,", r"\g<0>\\allowbreak{}", _latex_prose(signature))
     return "\n".join(
@@ -113,11 +132,11 @@ def _latex_table(table: Table, signature: str) -> str:
             r"\begin{table}[ht]\centering",
             *([rf"\caption{{{_latex_prose(caption)}}}"] if caption else []),
             r"\begin{adjustbox}{max width=\linewidth}",
-            rf"\begin{{tabular}}{{{''.join('r' if column.numeric else 'l' for column in table.columns)}}}",
+            rf"\begin{{tabular}}{{{''.join(alignments)}}}",
             r"\toprule",
-            line([heading_text(column) for column in table.columns]),
+            line(head),
             r"\midrule",
-            *(line(padded(row, table)) for row in table.rows),
+            *map(line, body),
             r"\bottomrule",
             r"\end{tabular}",
             r"\end{adjustbox}",

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from tokenarena.ui_components.blocks import Block, Cell, Column, Drawing, Facts, Paragraph, Row, Table
+from tokenarena.ui_components.blocks import Block, Cell, Column, Drawing, Facts, Paragraph, Row, Table, unfolded
+from tokenarena.utils import listed
 
 
 def tables_and_paragraphs(blocks: Iterable[Block]) -> Iterator[Table | Paragraph]:
-    for block in blocks:
+    for block in unfolded(blocks):
         if isinstance(block, Drawing):
             yield from tables_and_paragraphs(block.otherwise)
         elif isinstance(block, Facts):
@@ -20,16 +21,21 @@ def heading_text(column: Column) -> str:
     return column.label + {"lower": " ↓", "higher": " ↑", None: ""}[column.better]
 
 
-def cell_text(cell: Cell | str) -> str:
+def cell_text(cell: Cell | str, *, in_full: bool = True) -> str:
+    """Unless `in_full`, without its small print and with a long list of names cut short."""
     if isinstance(cell, str):
         return cell
-    return f"{cell.text} ({cell.detail})" if cell.detail else cell.text
+    text = f"★ {cell.text}" if cell.best else listed(cell.names, in_full=in_full) if cell.names else cell.text
+    return f"{text} ({cell.small_print})" if in_full and cell.small_print else text
+
+
+def full_caption(table: Table) -> str:
+    return f"{table.caption} {table.marks}".strip()
 
 
 def table_notes(table: Table) -> list[str]:
     """The notes of the rows, each after the name of its row."""
-    place = int(table.columns[0].label == "Rank")
-    names = (row.cells[place] for row in table.rows if row.note)
+    names = (row.cells[table.name_column] for row in table.rows if row.note)
     notes = (row.note for row in table.rows if row.note)
     return [f"{name if isinstance(name, str) else name.text}: {note}" for name, note in zip(names, notes, strict=True)]
 

@@ -32,7 +32,7 @@ def load(path: str | Path) -> Report:
     """
     name = Path(path).name
     not_results = TokenArenaError(
-        f"{name} holds no saved comparison or benchmark. Give a file saved with --format json."
+        f"{name} holds no saved comparison or benchmark. Give results that were saved as JSON."
     )
     try:
         content = json.loads(Path(path).read_bytes())

@@ -11,7 +11,7 @@ from tokenarena import config, export
 from tokenarena.analysis.results import Presentable, Report
 from tokenarena.diagnosis.differences import Diff
 from tokenarena.processes import Progress
-from tokenarena.ui_components import html
+from tokenarena.ui_components import states
 from tokenarena.ui_components.blocks import blocks_of
 
 # Gzipped text by name: "view", each format of DOWNLOADS, and for a diff "document-N" and "tokenizer".
@@ -24,7 +24,7 @@ def run_and_pack(verb: Callable[..., Presentable], *, progress: Progress) -> Pac
     if isinstance(result, Report):
         result.failures()  # A run in which every tokenizer failed must not replace the last result.
     progress("Drawing the result", None)
-    packed = {"view": _compressed(html.render(blocks_of(result), result.signature))}
+    packed = {"view": _compressed(states.in_app(blocks_of(result), result.signature))}
     packed |= {format: _compressed(export.render(result, format)) for format in DOWNLOADS}
     if isinstance(result, Diff):  # For opening a document in Inspect.
         packed["tokenizer"] = _compressed(result.left_loads_as)

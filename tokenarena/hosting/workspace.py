@@ -138,12 +138,25 @@ class Workspace:
 
     # Tokenizers
 
-    def add_tokenizer(self, paths: list[str], settings: str = "") -> str:
-        """Make a tokenizer of some uploads, which are used up either way. Returns its name."""
+    def add_tokenizers(self, paths: list[str], settings: str = "") -> tuple[list[str], list[str]]:
+        """Make tokenizers of some uploads, which are used up either way. Returns their names, and the problems."""
+        names = []
         try:
-            name = self.shelf.add_tokenizer([Path(path) for path in paths if self.owns(path)], settings)
+            groups, problems = self.shelf.sort([Path(path) for path in dict.fromkeys(paths) if self.owns(path)])
+            for group in groups:
+                try:
+                    names.append(self._add_tokenizer(group, settings))
+                except TokenArenaError as error:
+                    problems.append(f"{group[0].name} was not added. {error}" if groups[1:] else str(error))
         finally:
             self.remove_files(paths)
+        return names, problems
+
+    def _add_tokenizer(self, uploads: list[Path], settings: str) -> str:
+        try:
+            name = self.shelf.add_tokenizer(uploads, settings)
+        finally:
+            self.remove_files(uploads)
         with _undone_on_failure(lambda: self.shelf.delete(name)):
             self._hold(Item("tokenizer", name), files.size_of(self.shelf.path_of(name)))
         return name

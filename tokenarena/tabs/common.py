@@ -15,8 +15,9 @@ from tokenarena.analysis.results import Presentable
 from tokenarena.errors import TokenArenaError
 from tokenarena.hosting.workspace import Workspace
 from tokenarena.hosting.workspaces import Workspaces
-from tokenarena.ui_components import html, states
+from tokenarena.ui_components import states
 from tokenarena.ui_components.blocks import Block, blocks_of
+from tokenarena.ui_components.wording import in_page_words
 
 Shown = Presentable | list[Block] | str  # a result, blocks, or HTML
 # The options of every listener that calls the server. `hosting.guard` bounds these events in place of Gradio's queue.
@@ -27,7 +28,7 @@ LOOK = "() => { arenaLook(); }"  # Run it after an event that changes the worksp
 def draw(shown: Shown) -> str:
     if isinstance(shown, str):
         return shown
-    return html.render(shown) if isinstance(shown, list) else html.render(blocks_of(shown), shown.signature)
+    return states.in_app(shown) if isinstance(shown, list) else states.in_app(blocks_of(shown), shown.signature)
 
 
 def scripted(name: str, script: str, content: str = "", **props: Any) -> gr.HTML:
@@ -42,9 +43,17 @@ def scripted(name: str, script: str, content: str = "", **props: Any) -> gr.HTML
     )
 
 
-def view(name: str, content: str = "", *, live: bool = False) -> gr.HTML:
-    """A place for results. `view.click` gets the action of a button in it, which `action_of` reads."""
-    return scripted(name, "arenaView", content, live=live)
+def view(name: str, content: str = "", *, live: bool = False, patient: bool = False) -> gr.HTML:
+    """A place for results. `view.click` gets the action of a button in it, which `action_of` reads.
+
+    A live view that is `patient` waits until the visitor has left the box in which they type.
+    """
+    return scripted(name, "arenaView", content, live=live, patient=patient)
+
+
+def presets(label: str, name: str, values: Mapping[str, Mapping[str, Any]]) -> None:
+    """Buttons that fill controls in the browser, with no request. Each has values by the controls' `elem_id`."""
+    scripted(name, "arenaPresets", title=label, presets=values)
 
 
 def action_of(event: gr.EventData) -> dict[str, Any]:
@@ -83,9 +92,8 @@ class Shared:
     def tokenizer_picker(self, label: str, value: str | list[str] | None, **options: Any) -> gr.Dropdown:
         """A searchable list that also takes a typed name. A list as the value allows several."""
         several = isinstance(value, list)
-        picker = gr.Dropdown(
-            _choices([]), value=value, label=label, multiselect=several, allow_custom_value=True, **options
-        )
+        options |= {"multiselect": several, "allow_custom_value": True, "elem_classes": "tokenizer-picker"}
+        picker = gr.Dropdown(_choices([]), value=value, label=label, **options)
         self.mirror(picker, lambda workspace: {"choices": _choices(workspace.shelf.names())})
         return picker
 
@@ -97,39 +105,44 @@ class Shared:
             try:
                 return function(workspace, *values)
             except TokenArenaError as error:
-                raise gr.Error(escape(workspace.without_paths(str(error)))) from None
+                raise gr.Error(escape(in_page_words(workspace.without_paths(str(error))))) from None
 
         return handle
 
-    def view_handler(self, function: Callable[..., Shown], *, paged: bool = False) -> Callable[..., str]:
-        """For a listener whose output is a view, where an error shows too. With `paged`, it also gets `page=`."""
+    def view_handler(self, function: Callable[..., Shown], pagers: Sequence[str] = ()) -> Callable[..., str]:
+        """For a listener whose output is a view, where an error shows too.
+
+        Once one of the `pagers` in the view is used, the function gets the page's number under that keyword.
+        """
 
         def show(request: gr.Request, event: gr.EventData, *values: Any) -> str:
-            workspace, page = self.workspace(request), action_of(event).get("page")
+            workspace, action = self.workspace(request), action_of(event)
+            pages = {key: max(action[key], 0) for key in pagers if isinstance(action.get(key), int)}
             try:
-                paging = {"page": page if isinstance(page, int) else 0} if paged else {}
-                return draw(function(workspace, *values, **paging))
+                return draw(function(workspace, *values, **pages))
             except TokenArenaError as error:
                 return states.problem(workspace.without_paths(str(error)))
 
         return show
 
-    def live(self, name: str, function: Callable[..., Shown], inputs: Sequence[Any], *, paged: bool = False) -> gr.HTML:
-        """A view that follows its inputs and the workspace while it is on screen, and catches up when it is shown.
-
-        With `paged`, a button with the action `{"page": n}` calls the function with that `page`.
-        """
+    def live(
+        self, name: str, function: Callable[..., Shown], inputs: Sequence[Any], *, pagers: Sequence[str] = ()
+    ) -> gr.HTML:
+        """A view that follows its inputs and the workspace while it is on screen, and catches up when it is shown."""
         output = view(name, states.working("Loading. A tokenizer's first use downloads it"), live=True)
-        show = self.view_handler(function, paged=paged)
-        answered = output.submit(show, list(inputs), output, trigger_mode="always_last", **PRIVATE)
-        answered.then(None, js=f"() => arenaSettled('{name}')")  # An unchanged answer repaints nothing.
-        for component in inputs:
-            self.views_of.setdefault(component, []).append(name)
+        self.follow(output, self.view_handler(function, pagers), inputs)
         return output
+
+    def follow(self, live: gr.HTML, handle: Callable[..., Any], inputs: Sequence[Any], *also: Any) -> None:
+        """Wire a live view. `handle` answers with its content, and then with updates for the components `also`."""
+        answered = live.submit(handle, list(inputs), [live, *also], trigger_mode="always_last", **PRIVATE)
+        answered.then(None, js=f"() => arenaSettled('{live.elem_id}')")  # An unchanged answer repaints nothing.
+        for component in inputs:
+            self.views_of.setdefault(component, []).append(live.elem_id)
 
 
 def _choices(own: list[str]) -> list[str]:
-    """Enter takes the first name that holds the typed letters, so BERT must come before AraBERT."""
+    """The list shows the names that hold the typed letters, and BERT should come before AraBERT."""
     ordered: list[str] = []
     for name in [*own, *(listing.name for listing in catalogue.LISTINGS)]:
         holders = (place for place, other in enumerate(ordered) if name.casefold() in other.casefold())

@@ -6,20 +6,20 @@ from tokenarena.hosting.workspace import Workspace
 from tokenarena.tabs import downloads
 from tokenarena.tabs.common import Shared, Shown
 from tokenarena.tabs.header import loss_limit
-from tokenarena.ui_components import html
 from tokenarena.ui_components.blocks import Paragraph
 from tokenarena.ui_components.report import report_blocks
-from tokenarena.ui_components.states import hint
+from tokenarena.ui_components.states import hint, in_app
 
+ANSWERS = "Which tokenizer suits your text best, and how does each one cut it?"
 _BASELINES = ["bytes", "characters"]
 
 
 def build(shared: Shared) -> None:
     inputs = [shared.text, shared.picker, shared.loss_percent]
-    shared.live("comparison", _show, inputs, paged=True)
+    shared.live("comparison", _show, inputs, pagers=["page"])
     with downloads.of_view(shared, "comparison", _compare, inputs):
         share = gr.Button("Copy share link", size="sm", scale=0, elem_id="share")
-    share.click(None, [shared.text, shared.picker], js="(text, names) => arenaShare(text, names)")
+    share.click(None, js="() => { arenaShare(); }")
 
 
 def _compare(workspace: Workspace, text: str, names: list[str], percent: float | None) -> Report:
@@ -30,7 +30,7 @@ def _compare(workspace: Workspace, text: str, names: list[str], percent: float |
     return report
 
 
-def _show(workspace: Workspace, text: str, names: list[str], percent: float | None, page: int) -> Shown:
+def _show(workspace: Workspace, text: str, names: list[str], percent: float | None, page: int = 0) -> Shown:
     if not text:
         return hint("Type or paste some text above, or pick a sample, to see how each tokenizer cuts it.")
     if not names:
@@ -43,4 +43,4 @@ def _show(workspace: Workspace, text: str, names: list[str], percent: float | No
         )
     elif len(names) == 1:
         blocks.insert(1, Paragraph("It takes two to compare: add another tokenizer above.", "notice"))
-    return html.render(blocks, report.signature)
+    return in_app(blocks, report.signature)

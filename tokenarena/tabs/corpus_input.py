@@ -1,71 +1,144 @@
 """The form for a corpus, which the Benchmark, Diff and Train tabs share."""
 
 from collections.abc import Sequence
+from importlib.resources import files
 from typing import Any
 
 import gradio as gr
 
 from tokenarena import config
-from tokenarena.corpus import Location, Sources
+from tokenarena.corpus import Location, Reading, flores
 from tokenarena.corpus.formats import FORMATS
+from tokenarena.corpus.preview import Preview
 from tokenarena.errors import TokenArenaError
+from tokenarena.hosting.previews import preview_of
+from tokenarena.hosting.workspace import Workspace
+from tokenarena.tabs.common import Shared, view
+from tokenarena.ui_components import states
+from tokenarena.ui_components.blocks import Paragraph
+from tokenarena.ui_components.preview import preview_blocks
+from tokenarena.ui_components.wording import LABELS
 
-_SWITCHES = [
-    ("Each file is one document", "per_file"),
-    ("The first row is data (--no-header)", "no_header"),
-    ("Fail if anything is left out", "strict"),
-]
+EXAMPLE = Location(files("tokenarena") / "example.csv")  # model-written, with the columns `language` and `text`
+_FORMATS = [("By the file's ending", ""), *((one.label, kind) for kind, one in FORMATS.items())]
+_FLORES = Preview(flags={"--lang", "--reference", "--split", "--join"})
+_ABOUT_FLORES = "FLORES-200 has the same 1,012 sentences in 204 languages. It is downloaded once (26 MB)."
 
 
 class CorpusInput:
-    """Uploaded files, or on one's own machine a typed path, with the options for reading them.
+    """Uploaded files, or on one's own machine a typed path; their first documents; and the options that apply.
 
-    Put `inputs` last among a listener's inputs, and give their values to `read`.
+    Put `inputs` last among a listener's inputs, and give their values to `read`. With `groups`, the form also has
+    what only a benchmark takes: groups, source code and parallel corpora.
     """
 
-    def __init__(self, name: str) -> None:
-        with gr.Group():
-            files = gr.File(
-                label="Corpus: text, a table, JSON, conversations or code",
-                file_count="multiple",
-                height=96,
-                elem_id=f"{name}-files",
-            )
-            path = gr.Textbox(
-                label="Or a path on this machine",
-                placeholder="A file, folder, glob or hf://datasets/… path",
-                max_lines=1,
-                visible=not config.is_public(),
-                elem_id=f"{name}-path",
-            )
-        with gr.Accordion("Reading options", open=False):
-            with gr.Row():
-                field = gr.Textbox(
-                    label="Text column (--field)",
-                    placeholder="text",
-                    info="A name, a number or a path such as translation.ar. Join several with +.",
-                    max_lines=1,
-                )
-                formats = [("By the file's ending", ""), *((one.label, kind) for kind, one in FORMATS.items())]
-                kind = gr.Dropdown(formats, value="", label="Format (--input-format)")
-                encoding = gr.Textbox(label="Encoding (--encoding)", placeholder="UTF-8", max_lines=1)
-                limit = gr.Textbox(label="First documents only", placeholder="all", max_lines=1)
-            switches = gr.CheckboxGroup(_SWITCHES, label="Switches", show_label=False)
-        self.inputs = [files, path, field, kind, encoding, limit, switches]
+    def __init__(self, shared: Shared, name: str, *, groups: bool = False, empty: str = "") -> None:
+        self._name, self._groups, self._empty = name, groups, empty and states.hint(empty)
+        self._controls: dict[str, Any] = {}  # by the verbs' keywords
+        self._flags: dict[str, str] = {}  # of those that show only where they apply
+        with gr.Row(elem_classes="corpus"):
+            with gr.Column():
+                self._sources()
+                self._columns()
+            with gr.Column() as self.beside:
+                shown = view(f"{name}-preview", self._empty, live=True, patient=True)
+                with gr.Accordion("Format and encoding", open=False, visible=False) as finer:
+                    self._finer_options()
+        self.inputs = list(self._controls.values())
+        options = [self._controls[keyword] for keyword in self._flags]
+        shared.follow(shown, shared.handler(self._look), self.inputs, finer, *options)
 
-    @staticmethod
-    def read(values: Sequence[Any]) -> tuple[Sources | None, dict[str, Any]]:
-        """The corpus, or None if none was given, and the keywords for a verb."""
-        uploaded, path, field, kind, encoding, limit, switches = values
+    def _add(self, keyword: str, kind: Any, flag: str = "", **settings: Any) -> None:
+        if flag:
+            self._flags[keyword] = flag
+            settings |= {"label": LABELS[flag], "visible": False}
+        usual: dict[Any, dict[str, Any]] = {gr.Textbox: {"max_lines": 1}, gr.Checkbox: {"container": False}}
+        elem_id = f"{self._name}-{keyword.replace('_', '-')}"
+        self._controls[keyword] = kind(elem_id=elem_id, **usual.get(kind, {}), **settings)
+
+    def _sources(self) -> None:
+        label = "Corpus: text, a table, JSON, conversations or code"
+        self._add("files", gr.File, label=label, file_count="multiple", height=96)
+        kinds = "A file, folder, glob or hf://datasets/… path"
+        self._add(
+            "path", gr.Textbox, label="Or a path on this machine", placeholder=kinds, visible=not config.is_public()
+        )
+
+    def _columns(self) -> None:
+        with gr.Row():
+            listing = {"choices": [], "allow_custom_value": True}
+            self._add(
+                "field", gr.Dropdown, "--field", value=[], multiselect=True, info="Several are joined.", **listing
+            )
+            if self._groups:
+                self._add(
+                    "group_by", gr.Dropdown, "--group-by", value=None, info="Each value gets a ranking.", **listing
+                )
+                self._add("languages", gr.Textbox, "--lang", placeholder="all, or: Hindi, arb_Arab")
+                self._add("reference", gr.Textbox, "--reference", placeholder="English")
+                splits = [("devtest", ""), ("dev", "dev"), ("Both", "all")]
+                self._add("split", gr.Dropdown, "--split", choices=splits, value="")
+        with gr.Row(elem_classes="ticks"):
+            if self._groups:
+                self._add("flores", gr.Checkbox, label="Or use FLORES-200, in 204 languages")
+                for keyword in ("parallel", "join", "code"):
+                    self._add(keyword, gr.Checkbox, f"--{keyword}")
+            self._add("no_header", gr.Checkbox, "--no-header")
+            self._add("per_file", gr.Checkbox, "--per-file")
+
+    def _finer_options(self) -> None:
+        with gr.Row() as self.finer_row:
+            self._add("input_format", gr.Dropdown, label=LABELS["--input-format"], choices=_FORMATS, value="")
+            self._add("encoding", gr.Textbox, "--encoding", placeholder="UTF-8")
+            self._add("limit", gr.Textbox, label="First documents only", placeholder="all")
+        self._add("strict", gr.Checkbox, label="Fail if anything is left out")
+
+    def read(self, values: Sequence[Any]) -> tuple[list[str], dict[str, Any]]:
+        """The corpus, which may be empty, and the keywords for a verb."""
         options = {
-            "field": [name.strip() for name in (field or "").split("+")],
-            "input_format": kind or None,
-            "encoding": (encoding or "").strip() or None,
-            "limit": number(limit, "The number of documents", int),
-            **{keyword: keyword in (switches or []) for _, keyword in _SWITCHES},
+            keyword: (value or "").strip() or None if isinstance(value, str | None) else value
+            for keyword, value in zip(self._controls, values, strict=True)
         }
-        typed = [Location(path.strip())] if path and path.strip() and not config.is_public() else []
-        return [*map(Location, uploaded or []), *typed] or None, options
+        uploaded, path = options.pop("files") or [], options.pop("path")
+        paths = [*uploaded, *([path] if path and not config.is_public() else [])]
+        if options.pop("flores", False):
+            if paths:
+                raise TokenArenaError("There is both a corpus and a tick for FLORES-200. Clear one of them.")
+            paths = [flores.NAME]
+        options["limit"] = number(options["limit"], "“First documents only”", int)
+        if self._groups:
+            options["languages"] = [one.strip() for one in (options["languages"] or "").split(",") if one.strip()]
+        return [*map(Location, paths)], options
+
+    def _look(self, workspace: Workspace, *values: Any) -> list[Any]:
+        """The preview, and what it means for the options. One that is set stays in sight, or it could not be undone."""
+        try:
+            seen, shown = self._preview(workspace, *self.read(values))
+        except TokenArenaError as error:
+            seen, shown = Preview(flags={*self._flags.values()}), states.problem(workspace.without_paths(str(error)))
+        given, updates = dict(zip(self._controls, values, strict=True)), []
+        for keyword, flag in self._flags.items():
+            lists = {"field": seen.columns, "group_by": [("None", ""), *seen.columns]}
+            choices = {"choices": lists[keyword]} if keyword in lists else {}
+            updates.append(gr.update(visible=flag in seen.flags or bool(given[keyword]), **choices))
+        is_needed = any(f"“{LABELS[flag]}”" in shown for flag in ("--encoding", "--input-format"))
+        is_set = any(given[keyword] for keyword in ("input_format", "encoding", "limit", "strict"))
+        finer = gr.update(visible=shown != self._empty or is_set, **({"open": True} if is_needed else {}))
+        return [shown, finer, *updates]
+
+    def _preview(self, workspace: Workspace, paths: list[str], options: dict[str, Any]) -> tuple[Preview, str]:
+        if not paths:
+            return Preview(), self._empty
+        if paths == [flores.NAME]:
+            return _FLORES, states.hint(_ABOUT_FLORES)
+        usual = ("field", "group_by", "encoding", "per_file", "limit", "no_header", "code")
+        reading = Reading(kind=options["input_format"], **{key: options[key] for key in usual if key in options})
+        seen = preview_of(paths, reading, aligned=options.get("parallel"))
+        blocks = [
+            Paragraph(workspace.without_paths(one.text), one.role) if isinstance(one, Paragraph) else one
+            for one in preview_blocks(seen)
+        ]
+        return seen, states.in_app(blocks)
 
 
 def number(typed: str | None, what: str, kind: type[int] | type[float]) -> Any:

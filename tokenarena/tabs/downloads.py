@@ -1,7 +1,10 @@
-"""A button for each format. The browser saves the file, so the server's disk never holds the text."""
+"""A button for each format. The browser saves the file, so the server's disk never holds the text.
+
+Put the row right after its view: the style sheet shows it only while that holds a signed result.
+"""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,17 +13,23 @@ import gradio as gr
 from tokenarena import export
 from tokenarena.analysis.results import Presentable
 from tokenarena.hosting.packing import DOWNLOADS
-from tokenarena.hosting.workspace import Item, Workspace
+from tokenarena.hosting.workspace import Workspace
 from tokenarena.tabs.common import PRIVATE, Shared
 
 
-def of_view(shared: Shared, stem: str, make: Callable[..., Presentable], inputs: Sequence[Any]) -> gr.Row:
+def of_view(
+    shared: Shared,
+    stem: str,
+    make: Callable[..., Presentable],
+    inputs: Sequence[Any],
+    formats: Iterable[str] = DOWNLOADS,
+) -> gr.Row:
     """The result is made anew from the inputs."""
 
     def as_file(format: str, workspace: Workspace, *values: Any) -> dict[str, str]:
         return {"name": stem + export.SUFFIXES[format], "content": export.render(make(workspace, *values), format)}
 
-    row, buttons = _buttons()
+    row, buttons = _buttons(formats)
     file = gr.JSON(visible=False)
     for format, button in buttons.items():
         made = button.click(shared.handler(partial(as_file, format)), list(inputs), file, **PRIVATE)
@@ -28,18 +37,15 @@ def of_view(shared: Shared, stem: str, make: Callable[..., Presentable], inputs:
     return row
 
 
-def of_job(shared: Shared, stem: str, place: str) -> gr.Row:
+def of_job(stem: str, place: str) -> None:
     """The result is the one that the workspace keeps for this place."""
-    row, buttons = _buttons()
-    for format, button in buttons.items():
+    for format, button in _buttons(DOWNLOADS)[1].items():
         button.click(
             None, js=f"() => {{ arenaDownload(...{json.dumps([place, format, stem + export.SUFFIXES[format]])}); }}"
         )
-        shared.mirror(button, lambda workspace: {"interactive": Item("result", place) in workspace.holdings()})
-    return row
 
 
-def _buttons() -> tuple[gr.Row, dict[str, gr.Button]]:
+def _buttons(formats: Iterable[str]) -> tuple[gr.Row, dict[str, gr.Button]]:
     with gr.Row(elem_classes="downloads") as row:
         gr.HTML("<span>Download</span>", elem_classes="row-label")
-        return row, {format: gr.Button(label, size="sm", scale=0) for format, label in DOWNLOADS.items()}
+        return row, {format: gr.Button(DOWNLOADS[format], size="sm", scale=0) for format in formats}

@@ -1,5 +1,7 @@
 """The text box and the picker that all tabs share."""
 
+from collections.abc import Mapping
+from html import escape
 from pathlib import Path
 
 import gradio as gr
@@ -8,24 +10,22 @@ from tokenarena import catalogue, config, corpus
 from tokenarena.corpus.texts import NotText
 from tokenarena.errors import TokenArenaError
 from tokenarena.hosting.workspace import Workspace
-from tokenarena.tabs.common import LOOK, PRIVATE, Shared, scripted, view
-from tokenarena.ui_components.states import hint, problem
+from tokenarena.tabs import tokenizer_upload
+from tokenarena.tabs.common import PRIVATE, Shared, presets
 
 _FIRST_SAMPLE = "Standard Arabic"
 
 
-def build(shared: Shared) -> None:
-    with gr.Row(elem_id="shared"):
-        with gr.Column(scale=3, elem_id="shared-text"):
-            _text(shared)
-        with gr.Column(scale=2, elem_id="shared-picker"):
-            _selection(shared)
-
-
-def presets(label: str, name: str, values: dict[str, str] | dict[str, list[str]], target: gr.Component) -> None:
-    """Buttons that fill a component in the browser, with no request."""
-    chips = scripted(name, "arenaPresets", title=label, presets=values)
-    chips.select(None, chips, target, js="chosen => [JSON.parse(chosen)]")
+def build(shared: Shared, questions: Mapping[str, str]) -> None:
+    """`questions` has what each tab answers. The style sheet shows only that of the open tab."""
+    with gr.Column(elem_id="header"):
+        lines = "".join(f'<p id="about-{tab}">{escape(line)}</p>' for tab, line in questions.items())
+        gr.HTML(lines, apply_default_css=False, elem_id="about")
+        with gr.Row(elem_id="shared"):
+            with gr.Column(scale=3, elem_id="shared-text"):
+                _text(shared)
+            with gr.Column(scale=2, elem_id="shared-picker"):
+                _selection(shared)
 
 
 def _text(shared: Shared) -> None:
@@ -38,7 +38,7 @@ def _text(shared: Shared) -> None:
         elem_id="text",
     )
     opener = gr.UploadButton("Open a file", size="sm", elem_id="open-text")
-    presets("Samples", "samples", catalogue.SAMPLES, shared.text)
+    presets("Samples", "samples", {label: {"text": text} for label, text in catalogue.SAMPLES.items()})
     opener.upload(shared.handler(_read_dropped), opener, shared.text, **PRIVATE)
 
 
@@ -55,37 +55,19 @@ def _selection(shared: Shared) -> None:
     shared.picker = shared.tokenizer_picker(
         "Tokenizers", catalogue.DEFAULT_SET, info="Search the list, or type a Hub id and press Enter.", elem_id="picker"
     )
-    presets("Sets", "sets", catalogue.SETS, shared.picker)
+    presets("Sets", "sets", {label: {"picker": names} for label, names in catalogue.SETS.items()})
     with gr.Accordion("Your own tokenizer, and settings", open=False, elem_id="settings"):
-        upload = gr.UploadButton("Upload a tokenizer", file_count="multiple", size="sm", elem_id="upload-tokenizer")
-        status = view(
-            "upload-status",
-            hint("Any format. Choose files that belong together, such as vocab.json and merges.txt, at once."),
-        )
-        settings = gr.Textbox(
-            label="Settings for the next upload",
-            placeholder="Only if needed: lowercase=false, or pattern=llama3",
-            max_lines=1,
-        )
+        tokenizer_upload.build(shared, "upload", shared.picker)
         shared.loss_percent = gr.Number(
             100 * config.DEFAULT_LOSS_LIMIT,
             label="Loss limit (%)",
             info="A tokenizer that loses more gets no rank.",
             step=0.5,
+            elem_id="loss-limit",
         )
-
-    def add(workspace: Workspace, paths: list[str], typed: str, chosen: list[str]) -> tuple[list[str], str]:
-        try:
-            name = workspace.add_tokenizer(paths or [], typed or "")
-        except TokenArenaError as error:
-            return gr.skip(), problem(workspace.without_paths(str(error)))
-        return [*(chosen or []), name], hint(f"{name} is now in every picker.")
-
-    added = upload.upload(shared.handler(add), [upload, settings, shared.picker], [shared.picker, status], **PRIVATE)
-    added.then(None, js=LOOK)
 
 
 def loss_limit(percent: float | None) -> float:
     if percent is not None and not 0 <= percent <= 100:
-        raise TokenArenaError(f"The loss limit is {percent:g}%. Set it from 0 to 100 in the settings.")
+        raise TokenArenaError(f"The loss limit is {percent:g}%. Set “Loss limit” from 0 to 100 in the settings.")
     return config.DEFAULT_LOSS_LIMIT if percent is None else round(percent / 100, 8)

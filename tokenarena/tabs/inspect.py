@@ -6,13 +6,14 @@ from tokenarena.hosting.workspace import Workspace
 from tokenarena.tabs import downloads, why
 from tokenarena.tabs.common import Shared, Shown
 from tokenarena.tabs.header import loss_limit
-from tokenarena.ui_components import html
-from tokenarena.ui_components.blocks import Paragraph, blocks_of
-from tokenarena.ui_components.inspection import inspection_blocks
-from tokenarena.ui_components.states import hint
+from tokenarena.ui_components.blocks import Paragraph
+from tokenarena.ui_components.inspection import decoding_blocks, inspection_blocks
+from tokenarena.ui_components.states import hint, in_app
+from tokenarena.ui_components.wording import LABELS
 
+ANSWERS = "What exactly does one tokenizer make of your text: which ids, what comes back, and why?"
 _IDS, _SPECIAL, _CHAT = "Ids", "Special tokens and attention mask", "Chat template"
-_PARSE = "Parse typed special tokens"
+_PARSE = LABELS["--parse-special"]
 _CHOOSE = "Choose a tokenizer above."
 
 
@@ -23,13 +24,13 @@ def build(shared: Shared) -> None:
         )
         extras = gr.CheckboxGroup([_IDS, _SPECIAL, _CHAT, _PARSE], label="Show", scale=2, elem_id="inspect-extras")
     inputs = [shared.text, tokenizer, extras, shared.loss_percent]
-    shared.live("inspection", _show, inputs, paged=True)
+    shared.live("inspection", _show, inputs, pagers=["page", "rows"])
+    downloads.of_view(shared, "tokens", _inspect, inputs)
     why.build(shared, tokenizer)
     ids = gr.Textbox(
         label="Decode ids", placeholder="Ids with commas, spaces or brackets: [35378, 8999]", elem_id="ids"
     )
-    shared.live("decoding", _decode, [ids, tokenizer])
-    downloads.of_view(shared, "tokens", _inspect, inputs)
+    shared.live("decoding", _decode, [ids, tokenizer], pagers=["rows"])
 
 
 def _inspect(workspace: Workspace, text: str, name: str, extras: list[str], percent: float | None) -> Inspection:
@@ -45,17 +46,25 @@ def _inspect(workspace: Workspace, text: str, name: str, extras: list[str], perc
     )
 
 
-def _show(workspace: Workspace, text: str, name: str, extras: list[str], percent: float | None, page: int) -> Shown:
+def _show(
+    workspace: Workspace,
+    text: str,
+    name: str,
+    extras: list[str],
+    percent: float | None,
+    page: int = 0,
+    rows: int | None = None,
+) -> Shown:
     if not text or not name:
         return hint(_CHOOSE if text else "Type or paste some text above, or pick a sample, to see its tokens.")
     inspection = _inspect(workspace, text, name, extras, percent)
-    blocks = inspection_blocks(inspection, page, as_ids=_IDS in extras)
+    blocks = inspection_blocks(inspection, page, rows, as_ids=_IDS in extras)
     if _CHAT in extras and not inspection.chat:
         blocks.insert(0, Paragraph("This tokenizer has no chat template. SmolLM2, for one, has.", "notice"))
-    return html.render(blocks, inspection.signature)
+    return in_app(blocks, inspection.signature)
 
 
-def _decode(workspace: Workspace, ids: str, name: str) -> Shown:
+def _decode(workspace: Workspace, ids: str, name: str, rows: int = 0) -> Shown:
     if not (ids or "").strip():
         return []
-    return blocks_of(api.decode(ids, workspace.shelf.reference(name))) if name else hint(_CHOOSE)
+    return decoding_blocks(api.decode(ids, workspace.shelf.reference(name)), rows) if name else hint(_CHOOSE)

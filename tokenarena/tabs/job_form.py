@@ -29,13 +29,20 @@ class JobForm:
         empty: str = "",
     ) -> None:
         self._shared, self._place = shared, place
-        with gr.Row(elem_classes="actions"):
-            start, stop = gr.Button(label, variant="primary", scale=0), gr.Button("Stop", scale=0, interactive=False)
+        with gr.Row(elem_classes="actions") as self.actions:
+            start, stop = gr.Button(label, variant="primary", scale=0), gr.Button("Stop", scale=0, visible=False)
         self.view = scripted(place, "arenaJobView", empty=empty and states.hint(empty))
-        self.start_on(start.click, prepare, inputs)
+        self.add_button(start, prepare, inputs)
         stop.click(None, js=f"() => {{ arenaDo('stop', {{place: '{place}'}}); }}")
-        shared.mirror(start, lambda workspace: {"interactive": not self._is_running(workspace)})
-        shared.mirror(stop, lambda workspace: {"interactive": self._is_running(workspace)})
+        shared.mirror(stop, lambda workspace: {"visible": self._is_running(workspace)})
+
+    def add_example(self, prepare: Callable[..., Task], inputs: Sequence[Any]) -> None:
+        with self.actions:
+            self.add_button(gr.Button("Try an example", scale=0), prepare, inputs)
+
+    def add_button(self, button: gr.Button, prepare: Callable[..., Task], inputs: Sequence[Any]) -> None:
+        self.start_on(button.click, prepare, inputs)
+        self._shared.mirror(button, lambda workspace: {"interactive": not self._is_running(workspace)})
 
     def start_on(self, listen: Callable[..., Any], prepare: Callable[..., Task], inputs: Sequence[Any]) -> None:
         """The event only starts the job. The page then follows it through the workspace's status."""

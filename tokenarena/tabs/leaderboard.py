@@ -12,14 +12,14 @@ from tokenarena.corpus import flores
 from tokenarena.errors import TokenArenaError
 from tokenarena.hosting.supervisor import Task
 from tokenarena.hosting.workspace import Workspace
-from tokenarena.tabs import downloads
-from tokenarena.tabs.common import PRIVATE, Shared, action_of
-from tokenarena.tabs.header import presets
+from tokenarena.tabs import downloads, tokenizer_upload
+from tokenarena.tabs.common import PRIVATE, Shared, action_of, presets
 from tokenarena.tabs.job_form import JobForm
-from tokenarena.ui_components import html
+from tokenarena.ui_components import html, states
 from tokenarena.ui_components.blocks import Drawing, blocks_of
 from tokenarena.utils import listed
 
+ANSWERS = "Which tokenizer is best for a language, and how many more tokens than English does it need?"
 _SETS = {
     "Widely spoken": [
         "arb_Arab",
@@ -75,8 +75,8 @@ def build(shared: Shared) -> None:
         reference = gr.Dropdown(
             choices, value=ENGLISH, label="Reference", info="Its premium is 1.", num_choices_shown=None
         )
-    presets("Sets", "language-sets", _SETS, chosen)
-    with gr.Row(elem_id="board-filters"):
+    presets("Sets", "language-sets", {label: {"languages": codes} for label, codes in _SETS.items()})
+    with gr.Row(elem_classes="ticks"):
         kind = gr.Radio(
             _KINDS, value="", label="Kind of tokenizer", show_label=False, container=False, elem_id="board-kind"
         )
@@ -86,6 +86,7 @@ def build(shared: Shared) -> None:
         newcomer = shared.tokenizer_picker(
             "Tokenizer", None, info="It is measured in the languages chosen above.", elem_id="newcomer"
         )
+        tokenizer_upload.build(shared, "board-upload", newcomer)
         archive = gr.Textbox(
             label="Your copy of FLORES-200 (optional)",
             placeholder="The path of its archive or folder. Without it, 26 MB are downloaded once.",
@@ -121,7 +122,7 @@ def _show(workspace: Workspace, *choices: Any) -> str:
         if leaders
         else ""
     )
-    return html.render(
+    return states.in_app(
         [verdict, *([Drawing(f'<p class="invitation">{button}</p>')] if button else []), *others], report.signature
     )
 

@@ -19,6 +19,12 @@ _CONFIRM = "name => !name || confirm(`Delete ${name} for good?`) ? name : ''"
 
 
 def build(shared: Shared) -> None:
+    with gr.Column(visible=False, elem_id="own-tokenizers") as box:
+        _controls(shared)
+    shared.mirror(box, lambda workspace: {"visible": bool(workspace.shelf.trained_names())})
+
+
+def _controls(shared: Shared) -> None:
     kept = f"Kept in {stored_path('')}."
     if config.is_public():
         kept = f"Yours alone, until {duration(config.VISITOR_SECONDS.value)} after you last use this page."
@@ -51,7 +57,10 @@ def _as_file(workspace: Workspace, name: str | None) -> dict[str, str]:
 def _as_zip(workspace: Workspace, name: str | None) -> dict[str, str]:
     folder, content = _folder(workspace, name), io.BytesIO()
     if any(folder.glob("*.safetensors")):
-        raise TokenArenaError(f"{name} holds a model's weights, which are too large for a download. It is in {folder}.")
+        raise TokenArenaError(
+            f"{name} holds a model's weights, which are too large for a download. "
+            "Take it from the folder that is named under “Your trained tokenizers”."
+        )
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for file in sorted(folder.iterdir()):
             archive.write(file, f"{name}/{file.name}")

@@ -1,3 +1,4 @@
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -16,12 +17,14 @@ from tokenarena.hosting.supervisor import Task
 from tokenarena.hosting.workspace import Workspace
 from tokenarena.tabs import downloads, own_tokenizers
 from tokenarena.tabs.common import Shared
-from tokenarena.tabs.corpus_input import CorpusInput
+from tokenarena.tabs.corpus_input import EXAMPLE, CorpusInput
 from tokenarena.tabs.header import loss_limit
 from tokenarena.tabs.job_form import JobForm, result_task
 from tokenarena.training.recipe import DEFAULT_MIN_FREQUENCY, DEFAULT_VOCAB_SIZE, MODELS
+from tokenarena.ui_components.wording import LABELS
 from tokenarena.utils import is_blank
 
+ANSWERS = "How much better would a tokenizer made for your text be? Train one, or adapt a model's own."
 _PLACE = "train"
 _TRAIN, _EXTEND, _PRUNE, _CONVERT = "Train a new tokenizer", "Extend an existing one", "Prune one", "Convert one"
 _ALGORITHMS = [(label, key) for key, label in MODELS.items()]
@@ -52,33 +55,34 @@ class _Form(NamedTuple):
 def build(shared: Shared) -> None:
     modes = [_TRAIN, _EXTEND, _PRUNE, _CONVERT]
     mode = gr.Radio(modes, value=_TRAIN, label="What to do", show_label=False, container=False)
+    corpus = CorpusInput(shared, "train")
+    with corpus.beside:
+        text = gr.Textbox(label="Or paste a text, one document a line", lines=3, max_lines=3, elem_id="train-text")
     with gr.Row():
-        with gr.Column():
-            corpus = CorpusInput("train")
-        with gr.Column():
-            text = gr.Textbox(label="Or paste a text, one document a line", lines=4, max_lines=4, elem_id="train-text")
+        name = gr.Textbox("My tokenizer", label="Name", max_lines=1, elem_id="train-name")
+        size = gr.Number(DEFAULT_VOCAB_SIZE, label="Vocabulary size", precision=0, elem_id="train-size")
+        model = gr.Dropdown(_ALGORITHMS, value="bpe", label="Algorithm", elem_id="train-model")
+        base = shared.tokenizer_picker("Start from", "GPT-2", visible=False, elem_id="train-base")
+        add = gr.Number(2_000, label="Entries to add", precision=0, visible=False, elem_id="train-add")
+        keep = gr.Number(32_000, label="Entries to keep", precision=0, visible=False, elem_id="train-keep")
+        weights = gr.Textbox(
+            label="Its model, to rewrite too (optional)",
+            placeholder="A folder or Hub id",
+            max_lines=1,
+            visible=False,
+            elem_id="train-weights",
+        )
+    with gr.Row(elem_classes="ticks"):
+        keep_marks = gr.Checkbox(label=LABELS["--keep-marks"], container=False, visible=False)
+        sweep = gr.Checkbox(label="Also draw fertility against vocabulary size", container=False)
+        with gr.Accordion("Frequency and cleaning", open=False) as finer:
             with gr.Row():
-                name = gr.Textbox("My tokenizer", label="Name", max_lines=1, elem_id="train-name")
-                size = gr.Number(DEFAULT_VOCAB_SIZE, label="Vocabulary size", precision=0, elem_id="train-size")
-                model = gr.Dropdown(_ALGORITHMS, value="bpe", label="Algorithm", elem_id="train-model")
-                base = shared.tokenizer_picker("Start from", "GPT-2", visible=False, elem_id="train-base")
-                add = gr.Number(2_000, label="Entries to add", precision=0, visible=False, elem_id="train-add")
-                keep = gr.Number(32_000, label="Entries to keep", precision=0, visible=False, elem_id="train-keep")
-            weights = gr.Textbox(
-                label="Its model (optional)",
-                placeholder="A folder or Hub id. The result is then a model that transformers loads.",
-                max_lines=1,
-                visible=False,
-                elem_id="train-weights",
-            )
-            keep_marks = gr.Checkbox(label="Keep vowel signs and other marks inside words", visible=False)
-            sweep = gr.Checkbox(label="Also draw fertility against vocabulary size")
-    with gr.Accordion("Frequency and cleaning", open=False) as finer:
-        with gr.Row():
-            frequency = gr.Number(DEFAULT_MIN_FREQUENCY, label="Minimum frequency of a merge", precision=0)
-            form = gr.Dropdown([("None", ""), *cleaning.FORMS], value="", label="Unicode normalisation")
-        steps = [(f"{key.replace('-', ' ').capitalize()}. {step.change}", key) for key, step in cleaning.STEPS.items()]
-        clean = gr.CheckboxGroup(steps, label="Cleaning", info="A cleaned text comes back in its cleaned form.")
+                frequency = gr.Number(DEFAULT_MIN_FREQUENCY, label="Minimum frequency of a merge", precision=0)
+                form = gr.Dropdown([("None", ""), *cleaning.FORMS], value="", label="Unicode normalisation")
+            steps = [
+                (f"{key.replace('-', ' ').capitalize()}. {one.change}", key) for key, one in cleaning.STEPS.items()
+            ]
+            clean = gr.CheckboxGroup(steps, label="Cleaning", info="A cleaned text comes back in its cleaned form.")
     shared.show_when(
         mode,
         dict.fromkeys([size, model, form, clean], (_TRAIN,))
@@ -88,24 +92,33 @@ def build(shared: Shared) -> None:
     )
     main = (mode, text, name, size, model, base, add, keep, weights, keep_marks, sweep)
     controls = _Form(*main, frequency, form, clean, shared.picker, shared.loss_percent)
-    empty = "Paste a text or add a corpus, and press Start. The result is measured beside the chosen tokenizers."
-    JobForm(shared, _PLACE, "Start", _prepare, [*controls, *corpus.inputs], empty=empty)
-    downloads.of_job(shared, "training", _PLACE)
+    empty = "Give a text and press Start, or try the example. The result is measured beside the tokenizers above."
+    job = JobForm(shared, _PLACE, "Start", partial(_prepare, corpus), [*controls, *corpus.inputs], empty=empty)
+    downloads.of_job("training", _PLACE)
+    job.add_example(_example, controls)
     own_tokenizers.build(shared)
 
 
-def _prepare(workspace: Workspace, *values: Any) -> Task:
+def _example(workspace: Workspace, *values: Any) -> Task:
+    """It does what the form is set to do, at sizes that suit so small a corpus."""
+    form = _Form(*values)._replace(size=800, base="GPT-2", add=300, keep=2_000, weights=None, sweep=False)
+    names = itertools.chain(["Example"], (f"Example {number}" for number in itertools.count(2)))
+    name = next(name for name in names if not workspace.shelf.is_taken(name))
+    return _task(workspace, name, partial(_verb(workspace, form, EXAMPLE), name=name))
+
+
+def _prepare(source: CorpusInput, workspace: Workspace, *values: Any) -> Task:
     form = _Form(*values[: len(_Form._fields)])
     name = (form.name or "").strip()
     workspace.shelf.check_new_name(name)
     if name.lower().endswith(".json"):
         raise TokenArenaError("The name ends in .json, like a file's. Leave that ending out.")
-    corpus, options = CorpusInput.read(values[len(form) :])
+    corpus, options = source.read(values[len(form) :])
     if not is_blank(pasted := checked_text(form.text or "")[0]):
         if corpus:
             raise TokenArenaError("There is both a pasted text and a corpus. Clear one of them.")
         corpus = regex.split(r"\r\n?|\n", pasted)
-    return _task(workspace, name, partial(_verb(workspace, form, corpus), name=name, **options))
+    return _task(workspace, name, partial(_verb(workspace, form, corpus or None), name=name, **options))
 
 
 def _verb(workspace: Workspace, form: _Form, corpus: Sources | None) -> Callable[..., Presentable]:

@@ -2,30 +2,40 @@ import gradio as gr
 
 from tokenarena import api
 from tokenarena.diagnosis.findings import Audit
-from tokenarena.diagnosis.vocabulary import SearchBy
+from tokenarena.diagnosis.vocabulary import Matches, SearchBy
 from tokenarena.hosting.workspace import Workspace
-from tokenarena.tabs import downloads
-from tokenarena.tabs.common import Shared, Shown
+from tokenarena.tabs import downloads, tokenizer_upload
+from tokenarena.tabs.common import Shared, Shown, presets
 from tokenarena.ui_components.audit import pager
 from tokenarena.ui_components.blocks import blocks_of
-from tokenarena.ui_components.states import hint
+from tokenarena.ui_components.states import hint, in_app
 
+ANSWERS = "What is in a tokenizer's vocabulary, and is anything wrong with it?"
 _SEARCH_BY = [("Text", "text"), ("Id", "id"), ("Script", "script"), ("Regular expression", "regex")]
+_EXAMPLES = {
+    "Arabic entries": ("Arabic", "script"),
+    "Devanagari entries": ("Devanagari", "script"),
+    "Entries with “token”": ("token", "text"),
+    "Four-digit numbers": (r"^ ?\d{4}$", "regex"),
+    "Ids 100 to 120": ("100-120", "id"),
+}
 _CHOOSE = "Choose a tokenizer above."
 
 
 def build(shared: Shared) -> None:
     with gr.Row():
-        tokenizer = shared.tokenizer_picker("Tokenizer to audit", "GPT-2", elem_id="audited")
-        other = shared.tokenizer_picker("Overlap with (optional)", None, elem_id="overlap-with")
-    shared.live("audit", _show, [tokenizer, other])
-    with gr.Accordion("Search the vocabulary", open=False):
-        with gr.Row():
-            query = gr.Textbox(
-                label="Search for", placeholder="ing, 100-120, Arabic, ^\\d+$", max_lines=1, elem_id="query"
-            )
-            by = gr.Radio(_SEARCH_BY, value="text", label="Search by", elem_id="search-by")
-        shared.live("matches", _search, [tokenizer, query, by], paged=True)
+        tokenizer = shared.tokenizer_picker("Tokenizer to audit", "GPT-2", scale=1, elem_id="audited")
+        query = gr.Textbox(label="Search for", placeholder="A word, ids or a script", max_lines=1, elem_id="query")
+        by = gr.Radio(_SEARCH_BY, value="text", label="Search by", scale=2, elem_id="search-by")
+    examples = {label: {"query": typed, "search-by": kind} for label, (typed, kind) in _EXAMPLES.items()}
+    with gr.Row(elem_classes="ticks"):
+        presets("Examples", "searches", examples)
+        tokenizer_upload.folded(shared, "vocabulary-upload", tokenizer)
+    shared.live("matches", _show_matches, [tokenizer, query, by], pagers=["page"])
+    downloads.of_view(shared, "matches", _all_matches, [tokenizer, query, by], formats=["csv", "json"])
+    gr.HTML("<h2>Audit</h2>", apply_default_css=False, elem_classes="part")
+    other = shared.tokenizer_picker("Overlap with (optional)", None, elem_id="overlap-with")
+    shared.live("audit", _show_audit, [tokenizer, other])
     downloads.of_view(shared, "audit", _audit, [tokenizer, other])
 
 
@@ -33,12 +43,16 @@ def _audit(workspace: Workspace, name: str | None, other: str | None) -> Audit:
     return api.audit(workspace.shelf.reference(name or ""), other=workspace.shelf.reference(other) if other else None)
 
 
-def _show(workspace: Workspace, name: str | None, other: str | None) -> Shown:
+def _show_audit(workspace: Workspace, name: str | None, other: str | None) -> Shown:
     return _audit(workspace, name, other) if name else hint(_CHOOSE)
 
 
-def _search(workspace: Workspace, name: str | None, query: str | None, by: SearchBy, page: int) -> Shown:
-    if not name:
-        return hint(_CHOOSE)
-    matches = api.search(query or "", workspace.shelf.reference(name), by=by, page=max(page, 1))
-    return [*blocks_of(matches), *pager(matches)]
+def _all_matches(workspace: Workspace, name: str | None, query: str | None, by: SearchBy) -> Matches:
+    return api.search(query or "", workspace.shelf.reference(name or ""), by=by, page=None)
+
+
+def _show_matches(workspace: Workspace, name: str | None, query: str | None, by: SearchBy, page: int = 0) -> Shown:
+    if not name or not query:
+        return hint("Type what to search for, or pick an example." if name else _CHOOSE)
+    matches = api.search(query, workspace.shelf.reference(name), by=by, page=page + 1)
+    return in_app([*blocks_of(matches), *pager(matches)], matches.signature if matches.total else "")

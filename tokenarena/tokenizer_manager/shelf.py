@@ -12,6 +12,7 @@ import regex
 from tokenarena import catalogue, config, files
 from tokenarena.errors import TokenArenaError
 from tokenarena.tokenizer_manager import load, unload_deleted
+from tokenarena.tokenizer_manager.sorting import sort_uploads
 from tokenarena.tokenizer_manager.sources import Reference, stored_names, stored_path
 
 _TRAINED_NAME = regex.compile(r"\w[\w .+-]{0,59}(?<![ .])")
@@ -57,6 +58,23 @@ class Shelf:
     def references(self, names: Iterable[str] | None) -> list[Reference]:
         return [self.reference(str(name)) for name in names or []]
 
+    def sort(self, uploads: list[Path]) -> tuple[list[list[Path]], list[str]]:
+        """The files of each tokenizer among the uploads, and a sentence on each file that is part of none."""
+        try:
+            return sort_uploads(uploads, self._entries_of)
+        finally:
+            unload_deleted()
+
+    def _entries_of(self, uploads: list[Path]) -> set[bytes] | None:
+        with tempfile.TemporaryDirectory(dir=self._folder) as folder:
+            for upload in uploads:
+                shutil.copy(upload, folder)
+            try:
+                tokenizer = load(Reference(uploads[0].name.replace("?", "_"), Path(folder), stranger=self.public))
+                return {entry.data for entry in tokenizer.backend.vocabulary()}
+            except TokenArenaError:
+                return None
+
     def add_tokenizer(self, uploads: list[Path], settings: str = "") -> str:
         """Move in the files of one tokenizer, and return the name under which it is now known."""
         if not uploads:
@@ -72,7 +90,7 @@ class Shelf:
             shutil.rmtree(folder)
             raise
         numbered = (f"{stem} ({number})" for number in itertools.count(2))
-        name = next(name for name in itertools.chain([stem], numbered) if not self._is_taken(name))
+        name = next(name for name in itertools.chain([stem], numbered) if not self.is_taken(name))
         self._uploads[name] = reference
         return name
 
@@ -80,7 +98,7 @@ class Shelf:
         """For a tokenizer that is about to be trained."""
         if not _TRAINED_NAME.fullmatch(name):
             raise TokenArenaError("Give the tokenizer a name of up to 60 letters, digits, spaces, dots and dashes.")
-        if self._is_taken(name):
+        if self.is_taken(name):
             raise TokenArenaError(f"A tokenizer named {name} exists already. Choose another name, or delete that one.")
 
     def add_trained(self, name: str, draft: Path) -> None:
@@ -95,5 +113,5 @@ class Shelf:
             self._uploads.pop(name, None)
             unload_deleted()
 
-    def _is_taken(self, name: str) -> bool:
+    def is_taken(self, name: str) -> bool:
         return name.casefold() in map(str.casefold, self.names()) or catalogue.find(name) is not None

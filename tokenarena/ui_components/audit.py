@@ -5,7 +5,7 @@ from collections import Counter
 from tokenarena import utils
 from tokenarena.diagnosis.findings import Audit, Finding, Item
 from tokenarena.diagnosis.vocabulary import BYTE_PIECES, MIXED, NO_LETTERS, NOT_UTF8, Matches, Overlap
-from tokenarena.ui_components import charts, html
+from tokenarena.ui_components import html
 from tokenarena.ui_components.blocks import (
     Block,
     Cell,
@@ -18,7 +18,9 @@ from tokenarena.ui_components.blocks import (
     Tone,
     blocks_of,
     first_of,
+    folded,
 )
+from tokenarena.ui_components.charts import Bars, Lines
 
 _TONES: dict[str, Tone] = {"error": "bad", "warning": "fair", "harmless": "muted"}
 _MOST_ITEMS = {"error": 200, "warning": 30, "harmless": 10}
@@ -37,10 +39,11 @@ def _audit(result: Audit) -> list[Block]:
     if result.findings:
         columns = [Column("Severity"), Column("Finding"), Column("Count", numeric=True)]
         blocks.append(Table("Findings", columns, [_summary(finding) for finding in result.findings]))
-    blocks += [_items(finding) for finding in result.findings if finding.items]
     if result.overlap:
         blocks.append(_overlap(result.tokenizer, result.overlap))
-    return blocks + _profile(result)
+    scripts, *others = _profile(result)
+    details = [*(_items(finding) for finding in result.findings if finding.items), *others]
+    return [*blocks, scripts, *(fold for one in details for fold in folded([one]))]
 
 
 def _verdict(result: Audit) -> str:
@@ -64,10 +67,15 @@ def _summary(finding: Finding) -> Row:
 
 def _items(finding: Finding) -> Table:
     collides = finding.items[0].collides_with is not None
-    columns = [Column("Id"), Column("Piece"), Column("Bytes"), *([Column("Collides with")] if collides else [])]
+    columns = [
+        Column("Id"),
+        Column("Piece"),
+        Column("Bytes", unbroken=True),
+        *([Column("Collides with")] if collides else []),
+    ]
     rows = [_item(item) for item in finding.items[: _MOST_ITEMS[finding.severity]]]
     caption = first_of(len(rows), len(finding.items), "entries", "JSON and CSV have all.")
-    return Table(f"{finding.title}: ids and pieces", columns, rows, caption, folded=finding.severity != "error")
+    return Table(f"{finding.title}: ids and pieces", columns, rows, caption)
 
 
 def _item(item: Item) -> Row:
@@ -113,15 +121,23 @@ def _profile(result: Audit) -> list[Block]:
     rows = [Row([name, f"{count:,}", f"{count / counts['entries']:.1%}"]) for name, count in scripts + without if count]
     columns = [Column("Script"), Column("Entries", numeric=True), Column("Share", numeric=True)]
     return [
-        charts.bars("Entries by script", list(bars), list(bars.values()), greyed=[name in dict(rest) for name in bars]),
-        charts.lines(
+        Bars(
+            "Entries by script",
+            [*bars],
+            [*bars.values()],
+            [name in dict(rest) for name in bars],
+            ",",
+            "Script",
+            "Entries",
+        ),
+        Lines(
             "Entries by length",
             [f"{length}+" if length == _LONGEST else str(length) for length in steps],
             {"Entries": [lengths[length] for length in steps]},
             x_title="Characters, without a space at the edge",
             y_layout=",",
         ),
-        Table("All scripts", columns, rows, "A token has a script when all its letters share it.", folded=True),
+        Table("All scripts", columns, rows, "A token has a script when all its letters share it."),
     ]
 
 
@@ -153,9 +169,4 @@ def _matches(result: Matches) -> list[Block]:
 
 
 def pager(result: Matches) -> list[Block]:
-    """The app's buttons for the neighbouring pages."""
-    neighbours = {"← Previous": result.page - 1, "Next →": result.page + 1}
-    buttons = [
-        html.action_button(label, {"page": page}) for label, page in neighbours.items() if 0 < page <= result.pages
-    ]
-    return [Drawing(f'<div class="pager">{"".join(buttons)}</div>')] if buttons else []
+    return [Drawing(html.pager("page", result.page - 1, result.pages, f"Page {result.page:,} of {result.pages:,}"))]

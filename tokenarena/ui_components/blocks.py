@@ -3,12 +3,15 @@
 Every string here is plain text. Whoever draws a block escapes it.
 """
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import Any, Literal
 
 from tokenarena.analysis.metrics import METRICS
 from tokenarena.analysis.results import Presentable, Token
+from tokenarena.ui_components.charts import Bars, Chart
+from tokenarena.utils import listed
 
 Tone = Literal["", "good", "fair", "bad", "muted"]
 
@@ -19,6 +22,8 @@ class Column:
     explanation: str = ""
     better: Literal["lower", "higher"] | None = None
     numeric: bool = False
+    minor: bool = False  # the first to go in a narrow terminal
+    unbroken: bool = False  # Its cells are never wrapped.
 
     @classmethod
     def for_metric(cls, name: str) -> "Column":
@@ -36,6 +41,17 @@ class Cell:
     bar: float | None = None  # 0 to 1, the length of a bar beside the text
     tokens: list[Token] | None = None  # drawn as chips in HTML, in place of the text
     action: dict[str, Any] | None = None  # in the app, a button that sends this to its view's click listener
+    interval: Sequence[str] = ()  # its two ends, shown with the detail
+    best: bool = False  # starred
+    names: Sequence[str] = ()  # all of them, where the text ends in "and 4 others"
+
+    @classmethod
+    def of_names(cls, names: Sequence[str], detail: str = "", icon: str = "") -> "Cell":
+        return cls(listed(names) if names else "", detail, icon=icon, names=names)
+
+    @property
+    def small_print(self) -> str:
+        return ", ".join(filter(None, [self.detail, "–".join(self.interval)]))
 
 
 @dataclass(frozen=True)
@@ -51,9 +67,16 @@ class Table:
     columns: list[Column]
     rows: list[Row]
     caption: str = ""
-    folded: bool = False  # closed at first in HTML
+    marks: str = ""  # what the stars and the small print mean, for the formats that show them
     aside: bool = False  # left out of LaTeX, where its scripts would keep the other tables from compiling
     quiet: bool = False  # drawn small in HTML, being about the run and not its answer
+    sentences: Sequence[str] = ()  # stand for it in a terminal that shows only the answer
+    stacks: bool = False  # On a phone each row becomes a card, since all its cells must be seen together.
+    chart: Chart | None = None  # the same figures, for saving as a picture
+
+    @property
+    def name_column(self) -> int:
+        return int(self.columns[0].label == "Rank")
 
 
 @dataclass(frozen=True)
@@ -67,15 +90,8 @@ class Facts:
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    role: Literal["verdict", "plain", "notice", "error", "heading"] = "plain"
-
-
-@dataclass(frozen=True)
-class Chart:
-    """A Plotly figure as plain data. Only HTML draws it; neighbouring charts share a row."""
-
-    title: str
-    figure: dict[str, Any]
+    role: Literal["verdict", "plain", "notice", "error", "heading", "caption"] = "plain"
+    lists: Sequence[Sequence[str]] = ()  # of names, which the text may cut short with "and 4 others"
 
 
 @dataclass(frozen=True)
@@ -87,7 +103,40 @@ class Drawing:
     painted: list[tuple[str, list[tuple[str, str]]]] = field(default_factory=list)  # titled (text, paint) runs
 
 
-Block = Table | Facts | Paragraph | Chart | Drawing
+@dataclass(frozen=True)
+class Fold:
+    """What is not the answer: closed at first in HTML, and behind `--details` in a terminal. Files have it all."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Table | Facts | Paragraph | Chart | Drawing | Fold
+
+
+def folded(blocks: Sequence[Block], title: str = "") -> list[Block]:
+    """One fold, under the title of its first block unless it has its own. No blocks give none."""
+    return [Fold(title or getattr(blocks[0], "title", ""), blocks)] if blocks else []
+
+
+def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield from unfolded(block.blocks) if isinstance(block, Fold) else [block]
+
+
+def main_chart(blocks: Iterable[Block]) -> Chart | None:
+    charts = (block.chart if isinstance(block, Table) else block for block in unfolded(blocks))
+    return next((chart for chart in charts if isinstance(chart, Chart)), None)
+
+
+def bars_as_table(chart: Bars) -> Table:
+    """For a terminal or a notebook, where no script draws charts."""
+    longest = max((value or 0 for value in chart.values), default=0) or 1
+    rows = [
+        Row([label, Cell(text, tone="muted" if grey else "", bar=(value or 0) / longest)])
+        for label, value, text, grey in zip(chart.labels, chart.values, chart.texts, chart.greyed, strict=True)
+    ]
+    return Table(chart.title, [Column(chart.of), Column(chart.unit)], rows)
 
 
 @singledispatch

@@ -1,121 +1,93 @@
-"""Plotly figures as plain data. Building `plotly.graph_objects` would cost more than the analysis of a keystroke."""
+"""What a chart shows, as plain data. Plotly draws it in a page, and Matplotlib in a file."""
 
 from collections.abc import Mapping, Sequence
-from html import escape
-from typing import Any
+from dataclasses import dataclass
 
-from tokenarena.ui_components.blocks import Chart
-
-_COLOURS = ["#4f6df5", "#e08a00", "#0f9d76", "#b04fd1", "#d6455d", "#2aa5c9", "#8a8f2a", "#7a6a5c"]
-_SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "x", "star", "pentagon"]
-_SIDES = ["top center", "bottom center", "middle right", "middle left"]
-_GREY = "#9aa1ad"
+COLOURS = ["#4f6df5", "#e08a00", "#0f9d76", "#b04fd1", "#d6455d", "#2aa5c9", "#8a8f2a", "#7a6a5c"]
+GREY, HOTTEST = "#9aa1ad", "#f59a5c"
 Numbers = Sequence[float | None]
+_LONGEST_LABEL = 28
 
 
-def _label(text: str) -> str:
-    """Plotly reads labels as a kind of HTML."""
-    return escape(text if len(text) <= 28 else f"…{text[-27:]}", quote=False)
+@dataclass(frozen=True)
+class Bars:
+    """One horizontal bar per label, the first on top."""
+
+    title: str
+    labels: Sequence[str]
+    values: Numbers
+    greyed: Sequence[bool]  # Those bars are hatched too.
+    layout: str = ","  # a format, such as ".1%"
+    of: str = "Tokenizer"  # what the labels name
+    unit: str = "Tokens"
+
+    @property
+    def texts(self) -> list[str]:
+        return ["n/a" if value is None else format(value, self.layout) for value in self.values]
 
 
-def _axis_title(text: str) -> dict[str, Any]:
-    return {"text": text, "font": {"size": 12}}
-
-
-def _chart(title: str, traces: list[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Chart:
-    axis = {"automargin": True, "fixedrange": True, "zeroline": False, "gridcolor": "rgba(128,134,148,.22)"}
-    defaults = {
-        "height": 300,
-        "margin": {"l": 8, "r": 16, "t": 8, "b": 8},
-        "paper_bgcolor": "rgba(0,0,0,0)",
-        "plot_bgcolor": "rgba(0,0,0,0)",
-        "colorway": _COLOURS,
-        "showlegend": len(traces) > 1,
-        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
-        "xaxis": axis | x,
-        "yaxis": axis | y,
-    }
-    return Chart(title, {"data": traces, "layout": defaults | layout})
-
-
-def bars(
-    title: str, labels: Sequence[str], values: Numbers, *, layout: str = ",", greyed: Sequence[bool] = ()
-) -> Chart:
-    """One horizontal bar per label, the first on top. `layout` is a format such as ".1%". Greyed bars are hatched."""
-    greyed = greyed or [False] * len(labels)
-    places = list(range(len(labels)))  # Two labels may be equal once shortened.
-    trace = {
-        "type": "bar",
-        "orientation": "h",
-        "y": places,
-        "x": list(values),
-        "text": ["n/a" if value is None else format(value, layout) for value in values],
-        "textposition": "outside",
-        "cliponaxis": False,
-        "hoverinfo": "skip",
-        "marker": {
-            "color": [_GREY if grey else _COLOURS[0] for grey in greyed],
-            "pattern": {"shape": ["/" if grey else "" for grey in greyed]},
-        },
-    }
-    x = {"visible": False, "range": [0, 1.2 * max((value or 0 for value in values), default=0) or 1]}
-    y = {
-        "autorange": "reversed",
-        "showgrid": False,
-        "tickvals": places,
-        "ticktext": [f"{_label(one)} " for one in labels],
-    }
-    return _chart(title, [trace], x, y, height=24 + 32 * len(labels), bargap=0.35)
-
-
-def lines(
-    title: str,
-    x: Sequence[float | str],
-    series: Mapping[str, Numbers],
-    *,
-    x_title: str = "",
-    y_title: str = "",
-    log_x: bool = False,
-    y_layout: str = "",
-) -> Chart:
+@dataclass(frozen=True)
+class Lines:
     """One line per name in `series`, each with a marker of its own."""
-    ticks = [_label(one) if isinstance(one, str) else one for one in x]
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "name": _label(name),
-            "x": ticks,
-            "y": list(values),
-            "marker": {"symbol": _SYMBOLS[place % len(_SYMBOLS)], "size": 8},
-        }
-        for place, (name, values) in enumerate(series.items())
-    ]
-    kind = "log" if log_x else "category" if any(isinstance(one, str) for one in x) else "linear"
-    return _chart(
-        title,
-        traces,
-        {"title": _axis_title(x_title), "type": kind},
-        {"title": _axis_title(y_title), "tickformat": y_layout},
-    )
+
+    title: str
+    x: Sequence[float] | Sequence[str]
+    series: Mapping[str, Numbers]
+    x_title: str
+    y_title: str = ""
+    log_x: bool = False
+    y_layout: str = ""
+    tick_each: bool = False  # Each value of x gets a tick.
 
 
-def points(title: str, labels: Sequence[str], x: list[Any], y: list[Any], *, x_title: str, y_title: str) -> Chart:
-    """Labelled points. Those that lie close together get their labels on different sides."""
-    width, height = (max(max(values) - min(values), 1e-9) for values in (x, y))
-    sides: list[str] = []
-    for across, up in zip(x, y, strict=True):
-        placed = zip(x, y, sides, strict=False)
-        taken = {side for a, b, side in placed if abs(a - across) < 0.1 * width and abs(b - up) < 0.07 * height}
-        sides.append(next((side for side in _SIDES if side not in taken), _SIDES[0]))
-    trace = {
-        "type": "scatter",
-        "mode": "markers+text",
-        "x": list(x),
-        "y": list(y),
-        "text": [_label(label) for label in labels],
-        "textposition": sides,
-        "cliponaxis": False,
-        "marker": {"size": 10},
-    }
-    return _chart(title, [trace], {"title": _axis_title(x_title)}, {"title": _axis_title(y_title)}, height=420)
+@dataclass(frozen=True)
+class Points:
+    """Their labels stand in a column beside the plot, where none can cover another at any width."""
+
+    title: str
+    labels: Sequence[str]
+    x: Sequence[float]
+    y: Sequence[float]
+    x_title: str
+    y_title: str
+
+    @property
+    def x_range(self) -> tuple[float, float]:
+        return 0, 1.15 * max(self.x)
+
+    @property
+    def y_range(self) -> tuple[float, float]:
+        margin = 0.06 * (max(self.y) - min(self.y)) or 0.01
+        return min(self.y) - margin, max(self.y) + margin
+
+    @property
+    def label_heights(self) -> list[float]:
+        """Evenly spaced, in the order of the points' own heights.
+
+        >>> [round(one, 2) for one in Points("", "abc", [1, 1, 1], [3, 0, 0], "", "").label_heights]
+        [2.62, 0.38, 1.5]
+        """
+        (low, high), order = self.y_range, sorted(range(len(self.y)), key=self.y.__getitem__)
+        return [low + (high - low) * (order.index(place) + 0.5) / len(order) for place in range(len(order))]
+
+    def leaders(self) -> list[tuple[list[float], list[float]]]:
+        """The x and the y of each line from a point to its label."""
+        bend, edge = 1.03 * max(self.x), self.x_range[1]
+        return [([x, bend, edge], [y, y, end]) for x, y, end in zip(self.x, self.y, self.label_heights, strict=True)]
+
+
+@dataclass(frozen=True)
+class Heatmap:
+    title: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    texts: Sequence[Sequence[str]]
+    heats: Sequence[Numbers]  # from 0 to 1
+
+
+Chart = Bars | Lines | Points | Heatmap
+
+
+def short_label(text: str) -> str:
+    """The end of a path or a Hub id says most."""
+    return text if len(text) <= _LONGEST_LABEL else f"…{text[1 - _LONGEST_LABEL :]}"

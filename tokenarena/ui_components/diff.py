@@ -2,7 +2,8 @@
 
 from tokenarena import utils
 from tokenarena.diagnosis.differences import Cause, Diff, Difference, Stretch
-from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, blocks_of, first_of
+from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, blocks_of, first_of, folded
+from tokenarena.ui_components.charts import Bars
 from tokenarena.ui_components.reading import what_was_read
 from tokenarena.ui_components.why import token_cell
 
@@ -16,8 +17,10 @@ def _diff(result: Diff) -> list[Block]:
     blocks += what_was_read(result.read)
     if result.causes:
         blocks.append(_causes(result))
-    if result.differences:
+    if len(result.differences) == 1:  # The places in that one document are what was asked for.
         blocks += [_documents(result), _regions(result)]
+    elif result.differences:
+        blocks += [*folded([_documents(result)]), *folded([_regions(result)])]
     return blocks
 
 
@@ -62,7 +65,10 @@ def _causes(result: Diff) -> Table:
         for cause in result.causes[:_MOST_CAUSES]
     ]
     caption = first_of(len(rows), len(result.causes), "causes", "JSON has all.")
-    return Table("Causes", columns, rows, caption)
+    shown = result.causes[:_MOST_CAUSES]
+    names, counts = [one.cause for one in shown], [one.documents for one in shown]
+    chart = Bars("Documents by cause", names, counts, [False] * len(shown), of="Cause", unit="Documents")
+    return Table("Causes", columns, rows, caption, stacks=True, chart=chart)
 
 
 def _reproducer(cause: Cause) -> Cell:
@@ -84,7 +90,7 @@ def _documents(result: Diff) -> Table:
     ]
     rows = [_document(one, result) for one in result.differences[:_MOST_DOCUMENTS]]
     caption = first_of(len(rows), result.differing, "differing documents")
-    return Table("Differing documents", columns, rows, caption)
+    return Table("Differing documents", columns, rows, caption, stacks=True)
 
 
 def _document(one: Difference, result: Diff) -> Row:
@@ -123,7 +129,7 @@ def _regions(result: Diff) -> Table:
     total = sum(one.region_count for one in shown)
     caption = first_of(len(rows), total, "regions", "The JSON of a single document has all.")
     columns = [Column("Document"), Column("Characters"), Column("Text"), Column(result.left), Column(result.right)]
-    return Table("Differing regions, after realigning", columns, rows, caption, folded=len(shown) > 1)
+    return Table("Differing regions, after realigning", columns, rows, caption, stacks=True)
 
 
 def _stretch(stretch: Stretch) -> Cell:

@@ -9,8 +9,8 @@ from itertools import accumulate
 
 from tokenarena.analysis.metrics import DIGIT_METRICS
 from tokenarena.analysis.results import Result
-from tokenarena.ui_components import charts
-from tokenarena.ui_components.blocks import Block, Column, Row, Table
+from tokenarena.ui_components.blocks import Block, Column, Row, Table, folded
+from tokenarena.ui_components.charts import Lines
 from tokenarena.ui_components.ranking import TOKENS, beside_tokens, counted, figure_cell, figure_column, name_cell
 from tokenarena.utils import plural
 
@@ -47,16 +47,14 @@ def lengths(results: Sequence[Result]) -> list[Block]:
         for one, own in zip(working, steps, strict=True)
     }
     title = f"Share of the {plural(sum(steps[0].values()), unit)} that fit in a number of tokens"
-    return [*table, charts.lines(title, edges, series, x_title="tokens", log_x=True, y_layout=".0%")]
+    return [*table, Lines(title, edges, series, x_title="tokens", log_x=True, y_layout=".0%")]
 
 
 def numbers(results: Sequence[Result]) -> list[Block]:
-    return _table("Numbers", counted(results), DIGIT_METRICS, folded=True)
+    return folded(_table("Numbers", counted(results), DIGIT_METRICS))
 
 
-def _table(
-    title: str, results: Sequence[Result], wanted: Sequence[str], caption: str = "", folded: bool = False
-) -> list[Block]:
+def _table(title: str, results: Sequence[Result], wanted: Sequence[str], caption: str = "") -> list[Block]:
     names = [name for name in wanted if any(one.metrics.get(name) is not None for one in results)]
     rows = [Row([name_cell(one), *(figure_cell(one, name) for name in names)]) for one in results]
-    return [Table(title, [Column("Tokenizer"), *map(figure_column, names)], rows, caption, folded)] if names else []
+    return [Table(title, [Column("Tokenizer"), *map(figure_column, names)], rows, caption)] if names else []

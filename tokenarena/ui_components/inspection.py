@@ -1,8 +1,9 @@
 """The view of one tokenizer on one text, of decoded ids, and of the catalogue."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
-from html import escape
 
 import regex
 from rapidfuzz.distance import Indel
@@ -11,7 +12,6 @@ from tokenarena import utils
 from tokenarena.analysis.loss import ROUND_TRIPS
 from tokenarena.analysis.metrics import METRICS
 from tokenarena.analysis.results import Card, Catalogue, Chat, Decoding, Inspection, Result, Token
-from tokenarena.backends.base import surrounding
 from tokenarena.ui_components.blocks import (
     Block,
     Cell,
@@ -23,9 +23,11 @@ from tokenarena.ui_components.blocks import (
     Table,
     blocks_of,
     first_of,
+    folded,
 )
 from tokenarena.ui_components.cells import Page
-from tokenarena.ui_components.html import chips, marked
+from tokenarena.ui_components.escaping import content, lines
+from tokenarena.ui_components.html import chips, marked, pager
 from tokenarena.ui_components.ranking import TOKENS, value_cell
 from tokenarena.ui_components.token_view import EXPORT_CHARS, live_page, token_view
 from tokenarena.utils import plural
@@ -40,8 +42,10 @@ def _inspection(inspection: Inspection) -> list[Block]:
     return inspection_blocks(inspection)
 
 
-def inspection_blocks(inspection: Inspection, page: int | None = None, *, as_ids: bool = False) -> list[Block]:
-    """With a page number, the token view is the app's, which can be paged."""
+def inspection_blocks(
+    inspection: Inspection, page: int | None = None, rows: int | None = None, *, as_ids: bool = False
+) -> list[Block]:
+    """With a `page` of the text, the view is the app's. Its table shows the page `rows`, or else follows the text."""
     result, text, live = inspection.result, inspection.text, page is not None
     shown = Page.of(text, 0, EXPORT_CHARS) if page is None else live_page(text, page, 1)
     notes = [result.unranked_because] if result.unranked_because and result.counts["content_chars"] else []
@@ -50,7 +54,22 @@ def inspection_blocks(inspection: Inspection, page: int | None = None, *, as_ids
     if inspection.chat:
         blocks += _chat(inspection.chat)
     blocks += [_metrics(result), _information(result.card), *_round_trip(inspection)]
-    return [*blocks, _token_table(inspection, shown, _LIVE_ROWS if live else _EXPORT_ROWS)]
+    if not live:
+        return [*blocks, _token_table(inspection, 0, _EXPORT_ROWS)]
+    encoding = inspection.trace.encoding
+    if rows is None:
+        rows = int((encoding.ends <= shown.start).sum()) // _LIVE_ROWS if encoding.ends is not None else 0
+    first, buttons = _page_of_rows(rows, len(encoding.ids), page=shown.number)
+    return [*blocks, replace(_token_table(inspection, first, _LIVE_ROWS), caption=""), buttons]
+
+
+def _page_of_rows(number: int, total: int, **others: int) -> tuple[int, Drawing]:
+    """The place of its first token, and the buttons."""
+    count = math.ceil(total / _LIVE_ROWS)
+    number = max(min(number, count - 1), 0)
+    first = number * _LIVE_ROWS
+    place = f"Tokens {first + 1:,}–{min(first + _LIVE_ROWS, total):,} of {total:,}"
+    return first, Drawing(pager("rows", number, count, place, **others))
 
 
 def _information(card: Card) -> Facts:
@@ -103,14 +122,14 @@ def _differences(before: str, after: str, cut: bool) -> str:
         return marked(tag, shown)
 
     parts = (
-        escape("".join(new[c:d])) if kind == "equal" else changed("del", old[a:b]) + changed("ins", new[c:d])
+        content("".join(new[c:d])) if kind == "equal" else changed("del", old[a:b]) + changed("ins", new[c:d])
         for kind, a, b, c, d in changes
     )
-    return _text_box("".join(parts))
+    return _text_box("".join(parts), after)
 
 
-def _text_box(markup: str) -> str:
-    return f'<div class="decoded" tabindex="0" role="group" aria-label="Decoded text">{markup}</div>'
+def _text_box(markup: str, text: str) -> str:
+    return f'<div class="decoded" tabindex="0" role="group" aria-label="Decoded text">{lines(markup, text)}</div>'
 
 
 def _chat(chat: Chat) -> list[Block]:
@@ -134,35 +153,39 @@ _TOKEN_COLUMNS = [
     Column("Id", numeric=True),
     Column("Piece", "The entry as the vocabulary spells it."),
     Column("Text", "What it stands for. ␣ is a space, and ‹D9› a byte of a character that was cut."),
-    Column("Bytes"),
+    Column("Bytes", unbroken=True),
     Column("Kind"),
 ]
 
 
-def _token_table(inspection: Inspection, page: Page, most: int) -> Table:
-    encoding = inspection.trace.encoding
-    first = int((encoding.ends <= page.start).sum()) if encoding.ends is not None and page.number else 0
-    tokens = inspection.trace.tokens(first, first + most)
-    last, total = first + len(tokens), len(encoding.ids)
-    caption = f"Tokens {first + 1:,}–{last:,} of {total:,}. CSV and JSON hold them all." if len(tokens) < total else ""
-    columns, mask = [*_TOKEN_COLUMNS, Column("Span", "Code points from 0, the end left out.")], []
-    if (framed := inspection.model_input) is not None:
-        before, after = surrounding([token.id for token in framed], encoding.ids.tolist())
-        tokens = [*(framed[before] if first == 0 else []), *tokens, *(framed[after] if last == total else [])]
+def _token_table(inspection: Inspection, first: int, most: int) -> Table:
+    total = len(inspection.trace.encoding.ids)
+    caption = first_of(most, total, "tokens", "CSV and JSON hold them all.")
+    columns, mask = [*_TOKEN_COLUMNS, Column("Span", "Code points from 0, the end left out.", unbroken=True)], []
+    if inspection.model_input is not None:
         columns.append(Column("Attention mask", "1 for each token that the model reads.", numeric=True))
         mask = ["1"]
-    rows = [Row([*_token_cells(one), "" if one.start is None else f"{one.start}–{one.end}", *mask]) for one in tokens]
-    return Table(
-        "Tokens" if inspection.model_input is None else "Tokens as the model gets them", columns, rows, caption
-    )
+    rows = [
+        Row([*_token_cells(one), "" if one.start is None else f"{one.start}–{one.end}", *mask])
+        for one in inspection.listed_tokens(first, first + most)
+    ]
+    return Table("Tokens as the model gets them" if mask else "Tokens", columns, rows, caption)
 
 
 @blocks_of.register
 def _decoding(decoding: Decoding) -> list[Block]:
-    rows = [Row(_token_cells(token)) for token in decoding.tokens[:_LIVE_ROWS]]
-    caption = first_of(len(rows), len(decoding.tokens), "tokens")
-    text = Drawing(_text_box(escape(decoding.decoded)), [Paragraph(decoding.decoded)])
-    return [text, Table("Tokens", _TOKEN_COLUMNS, rows, caption, folded=True)]
+    return decoding_blocks(decoding)
+
+
+def decoding_blocks(decoding: Decoding, rows: int | None = None) -> list[Block]:
+    """With `rows`, the table is that page of the app's."""
+    text = Drawing(_text_box(content(decoding.decoded), decoding.decoded), [Paragraph(decoding.decoded)])
+    first, buttons = _page_of_rows(rows or 0, len(decoding.tokens))
+    shown = decoding.tokens[first : first + (_EXPORT_ROWS if rows is None else _LIVE_ROWS)]
+    table = Table("Tokens", _TOKEN_COLUMNS, [Row(_token_cells(token)) for token in shown])
+    if rows is None:
+        return [text, replace(table, caption=first_of(len(shown), len(decoding.tokens), "tokens"))]
+    return [text, *folded([table, buttons])]
 
 
 @blocks_of.register

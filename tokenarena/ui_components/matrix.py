@@ -3,14 +3,15 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from tokenarena import languages
 from tokenarena.analysis.metrics import METRICS
 from tokenarena.analysis.results import Card, CorpusCard, Fairness, Report, Result
-from tokenarena.ui_components import charts
-from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, metric_cell
+from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, folded, metric_cell
+from tokenarena.ui_components.charts import Heatmap, Points
 from tokenarena.ui_components.ranking import TOKENS, beside_tokens, leading_metric, value_cell
-from tokenarena.utils import listed, plural
+from tokenarena.utils import plural
 
 Corpora = Mapping[CorpusCard, list[Result]]
 _DARKEST_PREMIUM = 8
@@ -18,27 +19,35 @@ _SHADED = ("fertility", "premium", "dialect_cost")
 _TITLES = {"cleaning_change": "Change in tokens after cleaning"}
 
 
-def across_corpora(report: Report, corpora: Corpora) -> list[Block]:
+class Across(NamedTuple):
+    failures: list[Block]
+    winners: list[Block]
+    heatmap: list[Block]
+    folds: list[Block]
+
+
+def across_corpora(report: Report, corpora: Corpora) -> Across:
     corpora = {corpus: [one for one in results if not one.same_as] for corpus, results in corpora.items()}
     results = [result for group in corpora.values() for result in group]
     failures = {one.tokenizer: Paragraph(f"{one.card.label}: {one.error}", "error") for one in results if one.error}
     working = [result for result in results if not result.error]
     if not working:
-        return list(failures.values())
+        return Across([*failures.values()], [], [], [])
     cards = _best_first(corpora, working)
     first = Column("Language" if report.reference else "Corpus")
-    blocks: list[Block] = [*failures.values(), _winners(corpora, first)]
-    asked_for = [name for name in beside_tokens(working) if name in METRICS]
-    blocks += [_matrix(_TITLES.get(name, METRICS[name].label), name, corpora, cards, first) for name in asked_for]
-    if not report.reference:
-        name = leading_metric(working)
-        return [*blocks, _matrix(METRICS[name].label, name, corpora, cards, first)]
-    blocks.append(_matrix(f"Premium against {languages.label(report.reference)}", "premium", corpora, cards, first))
-    blocks += _fairness(report, cards)
-    dialects = {name: group for name, group in corpora.items() if any("dialect_cost" in one.metrics for one in group)}
-    if dialects:
-        blocks.append(_matrix("Arabic dialects against Standard Arabic", "dialect_cost", dialects, cards, first))
-    return blocks
+
+    def matrix(name: str, title: str = "", rows: Corpora = corpora) -> list[Block]:
+        return [_matrix(title or _TITLES.get(name, METRICS[name].label), name, rows, cards, first)] if rows else []
+
+    folds = [fold for name in beside_tokens(working) if name in METRICS for fold in folded(matrix(name))]
+    if report.reference:
+        heatmap = matrix("premium", f"Premium against {languages.label(report.reference)}")
+        dialects = {name: own for name, own in corpora.items() if any("dialect_cost" in one.metrics for one in own)}
+        folds += folded(_fairness(report, cards), "Fairness by tokenizer")
+        folds += folded(matrix("dialect_cost", "Arabic dialects against Standard Arabic", dialects))
+    else:
+        heatmap = matrix(leading_metric(working))
+    return Across([*failures.values()], [_winners(corpora, first)], heatmap, folds)
 
 
 def _best_first(corpora: Corpora, working: list[Result]) -> dict[str, Card]:
@@ -66,15 +75,13 @@ def _winners(corpora: Corpora, first: Column) -> Table:
         tie = "" if len(winners) == 1 else "a tie" if winners[-1].rank == 1 else "a tie, within the noise"
         second = Cell(rest[0].card.label, f"{rest[0].counts['tokens'] / tokens - 1:+.1%} tokens") if rest else ""
         unranked = [result.card.label for result in results if not result.rank and not result.error]
-        winner = Cell(listed([one.card.label for one in winners]), tie, icon="🥇")
+        winner = Cell.of_names([one.card.label for one in winners], tie, "🥇")
         figures: list[Cell | str] = [f"{tokens:,}", value_cell(winners[0], "fertility")]
-        return Row([_corpus_cell(corpus), winner, *figures, second, listed(unranked) if unranked else ""])
+        return Row([_corpus_cell(corpus), winner, *figures, second, Cell.of_names(unranked)])
 
     columns = [first, Column("Winner"), TOKENS, Column.for_metric("fertility"), Column("Runner-up")]
     columns.append(Column("Lose the text", "These have no rank here, however few their tokens."))
-    return Table(
-        "Who wins", columns, [row(name, results) for name, results in corpora.items()], folded=len(corpora) > 24
-    )
+    return Table("Who wins", columns, [row(name, results) for name, results in corpora.items()])
 
 
 def _matrix(title: str, name: str, corpora: Corpora, cards: Mapping[str, Card], first: Column) -> Table:
@@ -85,21 +92,28 @@ def _matrix(title: str, name: str, corpora: Corpora, cards: Mapping[str, Card], 
             return Cell("not measured" if result is None else "failed" if result.error else "–", tone="muted")
         value = result.metrics.get(name)
         heat = min(max(math.log(value, _DARKEST_PREMIUM), 0), 1) if value and name in _SHADED else None
-        plain, starred = metric_cell(name, value), best is not None and value == best
-        return Cell(f"★ {plain.text}" if starred else plain.text, f"{result.counts['tokens']:,}", plain.tone, heat=heat)
+        starred = best is not None and value == best
+        return replace(metric_cell(name, value), detail=f"{result.counts['tokens']:,}", heat=heat, best=starred)
 
-    def row(corpus: CorpusCard, results: list[Result]) -> Row:
+    def cells(results: list[Result]) -> list[Cell]:
         shown = list(map({one.tokenizer: one for one in results}.get, cards))
         values = {value for one in shown if one and one.rankable and (value := one.metrics.get(name)) is not None}
         best = (min if metric.better == "lower" else max)(values) if len(values) > 1 else None
-        return Row([_corpus_cell(corpus), *(cell(one, best) for one in shown)])
+        return [cell(one, best) for one in shown]
 
-    rows = [row(corpus, results) for corpus, results in corpora.items()]
-    caption = (
-        f"{metric.explanation} With it, the token count. "
-        f"A star marks the {'lowest' if metric.better == 'lower' else 'highest'} in its row, and a dash lost text."
+    grid, labels = list(map(cells, corpora.values())), [card.label for card in cards.values()]
+    texts = [[f"★ {one.text}" if one.best else one.text for one in row] for row in grid]
+    return Table(
+        title,
+        [first, *(Column(label, numeric=True) for label in labels)],
+        [Row([_corpus_cell(corpus), *row]) for corpus, row in zip(corpora, grid, strict=True)],
+        f"{metric.explanation} A dash stands for lost text.",
+        f"A star marks the {'lowest' if metric.better == 'lower' else 'highest'} in its row. "
+        "The small number counts the tokens.",
+        chart=Heatmap(
+            title, [one.label for one in corpora], labels, texts, [[one.heat for one in row] for row in grid]
+        ),
     )
-    return Table(title, [first, *(Column(card.label, numeric=True) for card in cards.values())], rows, caption)
 
 
 def _fairness(report: Report, cards: Mapping[str, Card]) -> list[Block]:
@@ -116,16 +130,15 @@ def _fairness(report: Report, cards: Mapping[str, Card]) -> list[Block]:
         columns,
         [_fairness_row(row, cards[row.tokenizer]) for row in rows],
         caption if shared else "No tokenizer keeps every language, so their Ginis are not over the same ones.",
-        folded=len(rows) > 8,
     )
     comparable = [row for row in rows if row.gini_shared is not None]
     if len(comparable) < 2:
         return [table]
-    chart = charts.points(
+    chart = Points(
         "Fairness against vocabulary size (lower is fairer)",
         [cards[row.tokenizer].label for row in comparable],
-        [cards[row.tokenizer].vocab_size for row in comparable],
-        [row.gini_shared for row in comparable],
+        [cards[row.tokenizer].vocab_size or 1 for row in comparable],
+        [row.gini_shared or 0 for row in comparable],
         x_title="vocabulary size",
         y_title=f"Gini on the same {comparable[0].shared_languages} languages",
     )
@@ -136,6 +149,6 @@ def _fairness_row(row: Fairness, card: Card) -> Row:
     named: list[Cell | str] = [Cell(card.label, card.maker), f"{card.vocab_size:,}"]
     if row.not_measured:
         return Row(named, f"Not measured in {plural(row.not_measured, 'language')}.", "muted")
-    gini = replace(metric_cell("gini", row.gini), detail="–".join(map(METRICS["gini"].show, row.interval or [])))
+    gini = replace(metric_cell("gini", row.gini), interval=list(map(METRICS["gini"].show, row.interval or [])))
     left_out = f"{row.left_out} of {row.left_out + row.languages}"
     return Row([*named, metric_cell("gini_shared", row.gini_shared), gini, left_out])

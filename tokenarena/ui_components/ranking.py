@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from tokenarena.analysis.metrics import METRICS, fertility_band
 from tokenarena.analysis.results import Result
-from tokenarena.ui_components import charts
-from tokenarena.ui_components.blocks import Cell, Chart, Column, Row, Table, Tone, metric_cell
+from tokenarena.ui_components.blocks import Cell, Column, Row, Table, Tone, metric_cell
+from tokenarena.ui_components.charts import Bars
 
 _MEDALS = {1: "🥇", 2: "🥈", 3: "🥉"}
 _BAND_TONES: dict[str, Tone] = {"excellent": "good", "good": "fair", "poor": "bad"}
 RANK = Column("Rank", "Fewest tokens first. A tokenizer that loses the text has no rank.")
 TOKENS = Column("Tokens", "How many tokens the text becomes. Models are priced and limited by this.", "lower", True)
+_ALGORITHM = Column("Algorithm", "How the tokenizer decides where to cut.", minor=True)
 _COUNT_COLUMNS = {
     "input_tokens": Column("Input", "What all the requests send: each has the whole history.", "lower", True),
     "output_tokens": Column("Output", "The tokens of the assistant's messages.", "lower", True),
@@ -78,17 +79,17 @@ def value_cell(result: Result, name: str) -> Cell:
     plain, show = metric_cell(name, value), METRICS[name].show
     if value is None:
         return plain
-    details = ["–".join(map(show, result.intervals[name]))] if name in result.intervals else []
+    interval = list(map(show, result.intervals.get(name, [])))
     if name == "fertility" and result.rank:
         band = fertility_band(value)
-        return Cell(plain.text, ", ".join([band, *details]), _BAND_TONES[band])
-    return Cell(plain.text, ", ".join(details))
+        return Cell(plain.text, band, _BAND_TONES[band], interval=interval)
+    return Cell(plain.text, interval=interval)
 
 
-def ranked_table(results: Sequence[Result], title: str = "", *, folded: bool = False) -> Table:
+def ranked_table(results: Sequence[Result], title: str = "") -> Table:
     names = _shown_metrics(results)
     contest = sum(result.rank is not None and not result.same_as for result in results) > 1
-    columns = [RANK, Column("Tokenizer"), Column("Algorithm", "How the tokenizer decides where to cut."), TOKENS]
+    columns = [RANK, Column("Tokenizer"), _ALGORITHM, TOKENS]
 
     def row(result: Result) -> Row:
         if result.error:
@@ -102,7 +103,7 @@ def ranked_table(results: Sequence[Result], title: str = "", *, folded: bool = F
         return Row([*cells, *values], " ".join(notes + result.notes), "" if result.rank else "muted")
 
     caption = "Ranges are 95% intervals over documents." if any(result.intervals for result in results) else ""
-    return Table(title, [*columns, *map(figure_column, names)], list(map(row, results)), caption, folded)
+    return Table(title, [*columns, *map(figure_column, names)], list(map(row, results)), caption)
 
 
 def other_metrics(results: Sequence[Result], title: str, elsewhere: Sequence[str]) -> Table:
@@ -116,19 +117,22 @@ def other_metrics(results: Sequence[Result], title: str, elsewhere: Sequence[str
         Row([Cell(METRICS[name].label, METRICS[name].explanation), *(value_cell(result, name) for result in working)])
         for name in names
     ]
-    return Table(title, columns, [*rows, Row(["Round trip", *(str(one.round_trip) for one in working)])], folded=True)
+    return Table(title, columns, [*rows, Row(["Round trip", *(str(one.round_trip) for one in working)])])
 
 
-def comparison_charts(results: Sequence[Result]) -> list[Chart]:
-    working = counted(results)
-    labels = [one.card.label if one.rank else f"{one.card.label} (no rank)" for one in working]
-    unranked = [not result.rank for result in working]
+def bar_chart(results: Sequence[Result], name: str = "tokens") -> Bars:
+    working = [one for one in counted(results) if name in one.counts | one.metrics]
+    column = TOKENS if name == "tokens" else Column.for_metric(name)
+    return Bars(
+        f"{column.label} ({column.better} is better)",
+        [one.card.label if one.rank else f"{one.card.label} (no rank)" for one in working],
+        [(one.counts | one.metrics)[name] for one in working],
+        [not one.rank for one in working],
+        METRICS[name].layout if name in METRICS else ",",
+        unit=column.label,
+    )
 
-    def chart(name: str) -> Chart:
-        metric, values = METRICS[name], [result.metrics[name] for result in working]
-        return charts.bars(
-            f"{metric.label} ({metric.better} is better)", labels, values, layout=metric.layout, greyed=unranked
-        )
 
-    tokens = charts.bars("Tokens (lower is better)", labels, [one.counts["tokens"] for one in working], greyed=unranked)
-    return [tokens, chart("compression"), chart("strr" if leading_metric(results) == "fertility" else "fragment_rate")]
+def further_charts(results: Sequence[Result]) -> list[Bars]:
+    words = "strr" if leading_metric(results) == "fertility" else "fragment_rate"
+    return [bar_chart(results, "compression"), bar_chart(results, words)]

@@ -1,11 +1,13 @@
 """What was read, where a wrong reading shows at a glance."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tokenarena.corpus.log import Read
-from tokenarena.ui_components.blocks import Block, Cell, Column, Row, Table
+from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table, folded
 from tokenarena.utils import plural, printable
 
+_MOST_IN_SIGHT = 3
 _COLUMNS = [
     Column("File"),
     Column("Format"),
@@ -17,7 +19,12 @@ _COLUMNS = [
 
 
 def what_was_read(read: Sequence[Read]) -> list[Block]:
-    return [Table("What was read", _COLUMNS, list(map(_row, read)), aside=True, quiet=True)] if read else []
+    table = Table("What was read", _COLUMNS, list(map(_row, read)), aside=True, quiet=True)
+    if len(read) <= _MOST_IN_SIGHT:
+        return [replace(table, sentences=list(map(in_a_sentence, read)))] if read else []
+    documents, files = sum(one.documents for one in read), sum(one.files for one in read)
+    title = f"What was read: {plural(documents, 'document')} in {plural(files, 'file')}"
+    return [Paragraph(in_a_sentence(read[0]), "caption"), *folded([replace(table, title=title)])]
 
 
 def in_a_sentence(one: Read) -> str:

@@ -1,12 +1,15 @@
 """The leaderboard for one language: a ranked list with bars."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tokenarena.analysis.results import CorpusCard, Result
 from tokenarena.ui_components.blocks import Cell, Column, Row, Table
-from tokenarena.ui_components.ranking import RANK, TOKENS, leading_metric, name_cell, rank_cell, value_cell
+from tokenarena.ui_components.ranking import RANK, TOKENS, bar_chart, leading_metric, name_cell, rank_cell, value_cell
 
-_KIND = Column("Kind", "An LLM writes text, and an encoder reads it. A stand-alone tokenizer comes with no model.")
+_KIND = Column(
+    "Kind", "An LLM writes text, and an encoder reads it. A stand-alone tokenizer comes with no model.", minor=True
+)
 
 
 def ranked_list(corpus: CorpusCard, results: Sequence[Result]) -> Table:
@@ -23,4 +26,8 @@ def ranked_list(corpus: CorpusCard, results: Sequence[Result]) -> Table:
         return Row([*named, tokens, result.card.kind, *(value_cell(result, name) for name in names)], note)
 
     columns = [RANK, Column("Tokenizer"), TOKENS, _KIND, *map(Column.for_metric, names)]
-    return Table(f"Ranking in {corpus.label}", columns, list(map(row, results)), "A shorter bar is better.")
+    chart = replace(
+        bar_chart([one for one in results if one.rank]), title=f"Tokens in {corpus.label} (lower is better)"
+    )
+    rows = list(map(row, results))
+    return Table(f"Ranking in {corpus.label}", columns, rows, marks="A shorter bar is better.", chart=chart)

@@ -8,8 +8,13 @@ from typing import Any
 import jinja2
 
 from tokenarena import config
-from tokenarena.ui_components.blocks import Drawing, Paragraph
+from tokenarena.ui_components.blocks import Block, Drawing, Paragraph
 from tokenarena.ui_components.html import render
+from tokenarena.ui_components.wording import reworded
+
+
+def in_app(blocks: Sequence[Block], signature: str = "") -> str:
+    return render(reworded(blocks), signature)
 
 
 def hint(text: str) -> str:
@@ -18,7 +23,7 @@ def hint(text: str) -> str:
 
 
 def problem(message: str) -> str:
-    return render([Paragraph(message, "error")])
+    return in_app([Paragraph(message, "error")])
 
 
 def working(doing: str, fraction: float | None = None, note: str = "") -> str:

@@ -14,7 +14,8 @@ from tokenarena.analysis.results import Result, Token
 from tokenarena.backends.base import Entry
 from tokenarena.ui_components.blocks import Drawing
 from tokenarena.ui_components.cells import Cells, Page
-from tokenarena.ui_components.html import action_button, token_face
+from tokenarena.ui_components.escaping import attribute, content, hidden_label
+from tokenarena.ui_components.html import pager, token_face
 from tokenarena.utils import plural
 
 EXPORT_CHARS = 20_000
@@ -38,7 +39,8 @@ _LEGEND = (
     '<div class="legend"><span><span class="c0">one</span><span class="c1"> token</span> per colour</span>'
     '<span><span class="c2 many" style="--n:3">&nbsp;abc&nbsp;</span> letters cut apart: a dash per token</span>'
     '<span><span class="unknown">&nbsp;?&nbsp;</span> unknown</span>'
-    '<span><span class="dropped">abc</span> dropped</span></div>'
+    '<span><span class="dropped">abc</span> dropped</span>'
+    '<span class="prompt">Point at or tap any text to see its tokens.</span></div>'
 )
 
 
@@ -56,7 +58,7 @@ def token_view(page: Page, results: Sequence[Result], *, live: bool = False, as_
         if trace.encoding.starts is None:
             shown = trace.encoding.ids[:_MOST_TOKENS_WITHOUT_SPANS].tolist()
             more = " …" if len(shown) < len(trace.encoding.ids) else ""
-            reason = escape(str(trace.no_spans))
+            reason = content(str(trace.no_spans))
             body = f"<p>{reason}, so here are its ids.</p><p>{' '.join(map(str, shown))}{more}</p>"
             panels.append(_panel(result, f'<div class="plain-ids">{body}</div>'))
             continue
@@ -67,13 +69,13 @@ def token_view(page: Page, results: Sequence[Result], *, live: bool = False, as_
         spans = _id_spans(runs) if as_ids else _text_spans(page, runs)
         body = (
             f'<div class="{"text ids" if as_ids else "text"}" tabindex="0" role="group" data-faces="{faces}" '
-            f'dir="{direction}" aria-label="Tokens of {escape(result.card.label)}. Arrow keys move between them.">'
+            f'dir="{direction}" aria-label="Tokens of {attribute(result.card.label)}. Arrow keys move between them.">'
             f"{spans}</div>"
         )
         panels.append(_panel(result, body))
         if not live:
             painted.append((result.card.label, [(page.text[start:end], paint) for start, end, _, _, paint in runs]))
-    inspector = '<div class="inspector" aria-live="polite">Point at or tap any text to see its tokens.</div>'
+    inspector = '<div class="inspector" aria-live="polite"></div>'
     markup = (
         f'<div class="tokens">{_LEGEND}<div class="panels">{"".join(panels)}</div>{_pager(page, live)}{inspector}</div>'
     )
@@ -83,7 +85,7 @@ def token_view(page: Page, results: Sequence[Result], *, live: bool = False, as_
 @lru_cache(maxsize=1 << 15)
 def _face(token_id: int, entry: Entry | None) -> str:
     """One member of a JSON object, escaped for an attribute."""
-    return escape(f'"{token_id}":{json.dumps(token_face(Token.of(entry, token_id)), ensure_ascii=False)}')
+    return attribute(f'"{token_id}":{json.dumps(token_face(Token.of(entry, token_id)), ensure_ascii=False)}')
 
 
 def _runs(page: Page, cells: Cells, ids: np.ndarray, unknown_id: int | None) -> list[_Run]:
@@ -143,26 +145,22 @@ def _visible(text: str) -> str:
         return text
 
     def label(found: regex.Match[str]) -> str:
-        if found[0] == "\t":
-            return '<i class="tab">\t</i>'
-        return f'<i class="hidden-char" data-c="{ord(found[0]):04X}"></i>'
+        return '<i class="tab">\t</i>' if found[0] == "\t" else hidden_label(found)
 
     return _HIDDEN.sub(label, escape(text, quote=False))
 
 
 def _panel(result: Result, body: str) -> str:
-    counts, label = result.counts, escape(result.card.label)
+    counts, label = result.counts, result.card.label
     unknown = f"<em>{counts['unk_tokens']:,} unknown</em>" if counts["unk_tokens"] else ""
-    header = f"<header><b><bdi>{label}</bdi></b><span>{unknown}{plural(counts['tokens'], 'token')}</span></header>"
-    return f'<div class="panel" data-name="{label}">{header}{body}</div>'
+    header = (
+        f"<header><b><bdi>{content(label)}</bdi></b><span>{unknown}{plural(counts['tokens'], 'token')}</span></header>"
+    )
+    return f'<div class="panel frame" data-name="{attribute(label)}">{header}{body}</div>'
 
 
 def _pager(page: Page, live: bool) -> str:
     if page.count == 1:
         return ""
-    place = (
-        f"<span>Characters {page.start + 1:,}–{page.end:,} of {len(page.text):,}. The figures cover all of them.</span>"
-    )
-    back = action_button("← Earlier", {"page": page.number - 1}) if live and page.number else ""
-    forward = action_button("Later →", {"page": page.number + 1}) if live and page.number + 1 < page.count else ""
-    return f'<div class="pager">{back}{forward}{place}</div>'
+    place = f"Characters {page.start + 1:,}–{page.end:,} of {len(page.text):,}. The figures cover all of them."
+    return pager("page", page.number, page.count, place) if live else f'<p class="caption">{place}</p>'

@@ -5,9 +5,9 @@ from dataclasses import replace
 from tokenarena.analysis.metrics import METRICS
 from tokenarena.analysis.results import Report
 from tokenarena.training.results import Adapted, Conversion, Extension, Pruning, SweepPoint, Training
-from tokenarena.ui_components import charts
-from tokenarena.ui_components.blocks import Block, Cell, Column, Facts, Paragraph, Row, Table, blocks_of
-from tokenarena.ui_components.ranking import ranked_table
+from tokenarena.ui_components.blocks import Block, Cell, Column, Facts, Paragraph, Row, Table, blocks_of, folded
+from tokenarena.ui_components.charts import Lines
+from tokenarena.ui_components.ranking import bar_chart, ranked_table
 from tokenarena.ui_components.reading import what_was_read
 from tokenarena.utils import plural
 
@@ -17,17 +17,18 @@ _NEW_TOKENS_SHOWN = 30
 @blocks_of.register
 def _training(result: Training) -> list[Block]:
     verdict = f"Trained and saved {result.tokenizer}: {result.algorithm} with {result.vocab_size:,} entries."
-    blocks = _opening(result, verdict, [(Column("Special tokens"), Cell(" ".join(result.special_tokens)))])
+    facts = [_facts(result, [(Column("Special tokens"), Cell(" ".join(result.special_tokens)))])]
     if result.changes:
         rows = [Row([change]) for change in result.changes]
         caption = "The tokenizer does this itself whenever it encodes, so a text comes back in its changed form."
-        blocks.append(Table("What it changes in a text", [Column("Step")], rows, caption))
-    blocks += _standings(result) + _sweep(result.sweep, result.vocab_size)
+        facts.append(Table("What it changes in a text", [Column("Step")], rows, caption))
+    chart = _sweep(result.sweep, result.vocab_size) or _tokens_chart(result)
+    blocks = [*_opening(result, verdict), *_standings(result), *chart, *folded(facts)]
     if result.first_merges:
         columns = [Column("Merge", numeric=True), Column("Left"), Column("Right"), Column("New token")]
         rows = [Row([str(n), one.left, one.right, one.token]) for n, one in enumerate(result.first_merges, 1)]
         caption = "␣ is a space, and ‹E0› a byte that is only part of a character."
-        blocks.append(Table("First merges", columns, rows, caption, folded=True))
+        blocks += folded([Table("First merges", columns, rows, caption)])
     return blocks
 
 
@@ -40,15 +41,14 @@ def _extension(result: Extension) -> list[Block]:
     if result.fertility_floor is not None:
         floor = Column("Fertility floor", "The lowest fertility that the base's split pattern allows on this text.")
         facts.append((floor, Cell(METRICS["fertility"].show(result.fertility_floor))))
-    blocks = [*_opening(result, verdict, facts), _before_and_after(result), *_standings(result)]
-    blocks += _sweep(result.sweep, result.vocab_size, result.vocab_size - result.added)
+    blocks = _adapted(result, verdict, facts, _sweep(result.sweep, result.vocab_size, result.vocab_size - result.added))
     if result.new_tokens:
         columns = [Column("Id", numeric=True), Column("New token"), Column("Old ids")]
         shown = result.new_tokens[:_NEW_TOKENS_SHOWN]
         rows = [Row([str(token.id), token.text, ", ".join(map(str, token.old_ids))]) for token in shown]
         start = "Each new embedding starts" if result.weights else "Start each new embedding"
         caption = f"{result.new_tokens_file} lists them all. {start} at the mean of its old ones."
-        blocks.append(Table("First new tokens", columns, rows, caption, folded=True))
+        blocks += folded([Table("First new tokens", columns, rows, caption)])
     return blocks
 
 
@@ -64,7 +64,7 @@ def _pruning(result: Pruning) -> list[Block]:
     ]
     if not result.weights:
         verdict += "The ids have changed, so the model's rows must be put in the new order."
-    return [*_opening(result, verdict.strip(), facts), _before_and_after(result), *_standings(result)]
+    return _adapted(result, verdict.strip(), facts, [])
 
 
 @blocks_of.register
@@ -73,11 +73,7 @@ def _conversion(result: Conversion) -> list[Block]:
         f"Converted {result.base} ({result.format}) and saved it as {result.tokenizer}: {result.algorithm} with "
         f"{result.vocab_size:,} entries. It gives the same ids on all {result.checked:,} texts that were checked."
     )
-    return [
-        Paragraph(verdict, "verdict"),
-        *(Paragraph(one, "notice") for one in result.notices),
-        *what_was_read(result.read),
-    ]
+    return _opening(result, verdict)
 
 
 def _on_weights(result: Adapted) -> str:
@@ -92,7 +88,22 @@ def _on_weights(result: Adapted) -> str:
     return f"{abs(change.parameters_added):,} parameters ({share:.1%}) were {verb} the model. "
 
 
-def _opening(result: Training | Adapted, verdict: str, more: list[tuple[Column, Cell]]) -> list[Block]:
+def _opening(result: Training | Adapted | Conversion, verdict: str) -> list[Block]:
+    notices = [Paragraph(notice, "notice") for notice in result.notices]
+    return [Paragraph(verdict, "verdict"), *notices, *what_was_read(result.read)]
+
+
+def _adapted(result: Adapted, verdict: str, facts: list[tuple[Column, Cell]], sweep: list[Block]) -> list[Block]:
+    answer = [*_opening(result, verdict), _before_and_after(result), *(sweep or _tokens_chart(result))]
+    return [*answer, *folded(_standings(result)), *folded([_facts(result, facts)])]
+
+
+def _tokens_chart(result: Training | Adapted) -> list[Block]:
+    results = result.evaluation.results if result.evaluation else []
+    return [replace(bar_chart(results), title="Tokens of the held-out documents (lower is better)")] if results else []
+
+
+def _facts(result: Training | Adapted, more: list[tuple[Column, Cell]]) -> Block:
     numbers = {
         Column("Entries"): result.vocab_size,
         Column("Merges"): result.merges,
@@ -100,13 +111,7 @@ def _opening(result: Training | Adapted, verdict: str, more: list[tuple[Column, 
         Column("Held out", "Documents that were kept out of training, to measure on."): result.held_out,
     }
     facts = [(label, Cell(f"{number:,}")) for label, number in numbers.items() if number is not None]
-    notices = [Paragraph(notice, "notice") for notice in result.notices]
-    return [
-        Paragraph(verdict, "verdict"),
-        *notices,
-        *what_was_read(result.read),
-        Facts("The new tokenizer", facts + more),
-    ]
+    return Facts("The new tokenizer", facts + more)
 
 
 def _standings(result: Training | Adapted) -> list[Block]:
@@ -151,6 +156,5 @@ def _sweep(points: list[SweepPoint], saved: int, base: int = 0) -> list[Block]:
         for size, point, value in zip(sizes, points, values, strict=True)
     ]
     columns = [Column(unit, numeric=True), Column.for_metric(name), Column("Tokens", numeric=True)]
-    chart = charts.lines(title, x, {metric.label: values}, x_title=unit, y_title=metric.label, log_x=not base)
-    chart.figure["layout"]["xaxis"] |= {"tickvals": x, "ticktext": sizes}
+    chart = Lines(title, x, {metric.label: values}, unit, metric.label, log_x=not base, tick_each=not base)
     return [chart, Table("Sweep", columns, rows, "On the held-out documents. Run again at the size that you pick.")]

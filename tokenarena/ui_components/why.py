@@ -1,14 +1,13 @@
 """The views of an explanation and of the probe table."""
 
 from collections.abc import Iterable
-from html import escape
 
 from tokenarena import utils
 from tokenarena.analysis.results import Token
 from tokenarena.backends.base import surrounding
 from tokenarena.diagnosis.characters import Unusual
 from tokenarena.diagnosis.probes import Answer, Probing
-from tokenarena.diagnosis.stages import Explanation
+from tokenarena.diagnosis.stages import Explanation, excerpt
 from tokenarena.ui_components import html
 from tokenarena.ui_components.blocks import (
     Block,
@@ -22,8 +21,11 @@ from tokenarena.ui_components.blocks import (
     blocks_of,
     first_of,
 )
+from tokenarena.ui_components.cells import Page
+from tokenarena.ui_components.escaping import content
 
-_MOST_CHARS, _MOST_TOKENS, _MOST_ROWS, _MOST_POSITIONS = 600, 120, 50, 5
+_MOST_CHARS, _MOST_TOKENS, _MOST_ROWS, _MOST_POSITIONS = 20_000, 20_000, 50, 5
+_PAGE_CHARS, _PROBE_TOKENS = 240, 120
 _TONES: dict[str, Tone] = {"unknown": "bad", "dropped": "bad", "rewritten": "fair"}
 
 
@@ -40,22 +42,31 @@ def token_cell(tokens: list[Token], detail: str = "", tone: Tone = "", *, with_i
 
 @blocks_of.register
 def _explanation(result: Explanation) -> list[Block]:
-    stages = _stages(result)
+    return explanation_blocks(result)
+
+
+def explanation_blocks(result: Explanation, page: int | None = None) -> list[Block]:
+    """With a page number, the stages are those of that part of the text, with the app's buttons for the others."""
+    shown = Page.of(result.text, page or 0, _PAGE_CHARS)
+    part = result if page is None else excerpt(result, shown.start, shown.end)
+    place = f"Characters {shown.start + 1:,}–{shown.end:,} of {len(result.text):,}"
+    buttons = "" if page is None else html.pager("page", shown.number, shown.count, place)
+    stages = _stages(part, _special_tokens(result))
     items = "".join(
-        f"<dt>{escape(name)}<small>{escape(step)}</small></dt><dd>{markup}</dd>" for name, step, _, markup in stages
+        f"<dt>{content(name)}<small>{content(step)}</small></dt><dd>{markup}</dd>" for name, step, _, markup in stages
     )
     rows = [Row([Cell(name, step), text]) for name, step, text, _ in stages]
     return [
         *(Paragraph(notice, "notice") for notice in result.notices),
         Drawing(
-            f'<section><h2>Stage by stage</h2><dl class="stages">{items}</dl></section>',
+            f'<section><h2>Stage by stage</h2>{buttons}<dl class="stages">{items}</dl></section>',
             [Table("Stage by stage", [Column("Stage"), Column("Result")], rows)],
         ),
         _characters(result.characters),
     ]
 
 
-def _stages(result: Explanation) -> list[tuple[str, str, str, str]]:
+def _stages(result: Explanation, special: tuple[str, str]) -> list[tuple[str, str, str, str]]:
     """The name of each stage, the step that does it, and its result as text and as markup."""
     steps = {name: step if len(step) < 60 else "a split pattern" for name, step in result.pipeline.items()}
     hidden = _remark(f"The {result.format} back end does not show this stage.")
@@ -64,18 +75,18 @@ def _stages(result: Explanation) -> list[tuple[str, str, str, str]]:
         ("Normalised", steps.get("Normaliser", ""), *(hidden if result.normalised is None else _normalised(result))),
         ("Pre-tokens", steps.get("Pre-tokenizer", ""), *(hidden if result.pre_tokens is None else _pre_tokens(result))),
         ("Tokens", steps.get("Model", ""), *_tokens(result.tokens)),
-        ("Special tokens", steps.get("Post-processor", ""), *_special_tokens(result)),
+        ("Special tokens", steps.get("Post-processor", ""), *special),
         ("Decoded", steps.get("Decoder", ""), *_text(result.decoded)),
     ]
 
 
 def _remark(sentence: str) -> tuple[str, str]:
-    return sentence, f'<span class="muted">{escape(sentence)}</span>'
+    return sentence, f'<span class="muted">{content(sentence)}</span>'
 
 
 def _text(text: str) -> tuple[str, str]:
     shown = utils.printable(utils.shortened(text, _MOST_CHARS))
-    return shown, f'<p dir="auto">{escape(shown)}</p>'
+    return shown, f'<p dir="{utils.direction(text)}">{content(shown)}</p>'
 
 
 def _normalised(result: Explanation) -> tuple[str, str]:
@@ -89,10 +100,10 @@ def _normalised(result: Explanation) -> tuple[str, str]:
         same = utils.printable(normalised[at : change.normalised_start])
         before, after = (utils.readable(one[:_MOST_CHARS].encode()) for one in (change.before, change.after))
         plain += f"{same}[{before}→{after}]"
-        markup += escape(same) + html.marked("del", before) + html.marked("ins", after)
+        markup += content(same) + html.marked("del", before) + html.marked("ins", after)
         at = change.normalised_start + len(change.after)
     rest = utils.printable(utils.shortened(normalised, _MOST_CHARS)[at:])
-    return plain + rest, f'<p dir="auto">{markup}{escape(rest)}</p>'
+    return plain + rest, f'<p dir="{utils.direction(normalised)}">{markup}{content(rest)}</p>'
 
 
 def _pre_tokens(result: Explanation) -> tuple[str, str]:
@@ -101,7 +112,7 @@ def _pre_tokens(result: Explanation) -> tuple[str, str]:
         (utils.readable(one.text[:_MOST_CHARS].encode()), f"{one.start}–{one.end}") for one in every[:_MOST_TOKENS]
     ]
     chips = "".join(
-        f'<span class="chip"><span class="face"><bdi>{escape(text)}</bdi></span><small>{span}</small></span>'
+        f'<span class="chip"><span class="face"><bdi>{content(text)}</bdi></span><small>{span}</small></span>'
         for text, span in shown
     )
     plain = " | ".join(f"{text} ({span})" for text, span in shown)
@@ -121,7 +132,7 @@ def _with_rest(plain: str, markup: str, count: int) -> tuple[str, str]:
 def _special_tokens(result: Explanation) -> tuple[str, str]:
     if len(result.model_input) == len(result.tokens):
         return _remark("None are added.")
-    middle = _remark(f" the {len(result.tokens):,} tokens above ")
+    middle = _remark(f" the {len(result.tokens):,} tokens of the text ")
     around = surrounding([token.id for token in result.model_input], [token.id for token in result.tokens])
     before, after = (_tokens(tokens) if (tokens := result.model_input[part]) else ("", "") for part in around)
     return (before[0] + middle[0] + after[0]).strip(), before[1] + middle[1] + after[1]
@@ -171,10 +182,10 @@ def _probing(result: Probing) -> list[Block]:
     caption = "A note under the tokens says what became of the probed character, unless it was kept whole."
     return [
         *(Paragraph(notice, "notice") for notice in result.notices),
-        Table("Probes", [Column("Probe"), *map(Column, result.tokenizers)], rows, caption),
+        Table("Probes", [Column("Probe"), *map(Column, result.tokenizers)], rows, caption, stacks=True),
     ]
 
 
 def _answer(answer: Answer) -> Cell:
     detail = "" if answer.fate == "kept" else _fate(answer.fate, answer.became)
-    return token_cell(answer.tokens[:_MOST_TOKENS], detail, _TONES.get(answer.fate, ""))
+    return token_cell(answer.tokens[:_PROBE_TOKENS], detail, _TONES.get(answer.fate, ""))

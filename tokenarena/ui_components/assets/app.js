@@ -1,15 +1,12 @@
 // Presets, saving files and dropped files.
 (() => {
-  window.arenaPresets = ({ element, props, trigger }) => {
+  window.arenaPresets = ({ element, props }) => {
     const row = document.createElement("div");
     row.className = "presets";
     row.append(Object.assign(document.createElement("span"), { textContent: props.title }));
-    for (const [label, value] of Object.entries(props.presets)) {
-      const choose = () => {
-        props.value = JSON.stringify(value);
-        setTimeout(() => trigger("select"));
-      };
-      row.append(Object.assign(document.createElement("button"), { type: "button", textContent: label, onclick: choose }));
+    for (const [label, values] of Object.entries(props.presets)) {
+      const onclick = () => arenaControls.set(values);
+      row.append(Object.assign(document.createElement("button"), { type: "button", textContent: label, onclick }));
     }
     element.after(row);
   };

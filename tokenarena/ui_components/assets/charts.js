@@ -19,11 +19,31 @@
   async function draw(element) {
     await loadPlotly();
     if (!element.isConnected) return;
-    const { data, layout } = JSON.parse(element.dataset.figure);
+    const { data, layout } = JSON.parse(element.closest("[data-figure]").dataset.figure);
     const { color, fontFamily } = getComputedStyle(element);
     const font = { color, family: fontFamily, size: 13 };
     window.Plotly.newPlot(element, data, { ...layout, font }, { displayModeBar: false });
   }
+
+  // Dark on white whatever the page's theme, and with its title, since it will stand alone.
+  async function save(holder, format) {
+    await loadPlotly();
+    const { data, layout } = JSON.parse(holder.dataset.figure);
+    const { title } = holder.dataset;
+    const text = Object.assign(document.createElement("p"), { textContent: title }).innerHTML;
+    const onPaper = {
+      paper_bgcolor: "#fff",
+      font: { color: "#171a23", family: "Helvetica, Arial, sans-serif", size: 13 },
+      title: { text, x: 0.01, y: 1, yanchor: "top", pad: { t: 12 }, font: { size: 15 } },
+      margin: { ...layout.margin, t: layout.showlegend ? 84 : 44 },
+    };
+    const size = { width: Math.max(layout.width ?? 0, 760), height: layout.height + onPaper.margin.t, scale: format === "png" ? 3 : 1 };
+    const filename = title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu)?.join("-") ?? "chart";
+    window.Plotly.downloadImage({ data, layout: { ...layout, ...onPaper } }, { format, filename, ...size });
+  }
+
+  document.body.dataset.charts = ""; // Without this script, the buttons stay hidden.
+  document.addEventListener("click", ({ target }) => target.dataset?.save && save(target.closest("[data-figure]"), target.dataset.save));
 
   const nearScreen = new IntersectionObserver(
     (entries) => {

@@ -1,42 +1,97 @@
 // Share links. Their text and names go after the #, which browsers never send to a server.
 (() => {
-  const SHARED_CHARS = 1500;
+  const LONGEST_LINK = 8000; // Chat programs and mail cut longer ones.
   const MOST_NAMES = 64;
   // A link does not replace the text that the visitor has kept for new tabs, until they edit it.
   const IN_THIS_TAB = { thisTabOnly: true };
+  const quoted = (names) => names.map((name) => `“\u2068${name}\u2069”`).join(", ");
+  const through = (content, stream) => new Response(new Blob([content]).stream().pipeThrough(stream));
+  let opening;
 
-  window.arenaShare = async (text, names) => {
-    const fits = text.length <= SHARED_CHARS;
-    const state = new URLSearchParams([...names.map((name) => ["t", name]), ...(fits ? [["text", text]] : [])]);
+  async function packed(text) {
+    const bytes = new Uint8Array(await through(text, new CompressionStream("deflate")).arrayBuffer());
+    return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+  }
+
+  async function unpacked(code) {
+    const bytes = Uint8Array.from(atob(code.slice(0, LONGEST_LINK).replaceAll("-", "+").replaceAll("_", "/")), (one) => one.charCodeAt(0));
+    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(await through(bytes, new DecompressionStream("deflate")).arrayBuffer());
+  }
+
+  // An uploaded or trained tokenizer cannot travel. Its version tells it from another of the same name.
+  async function versions() {
+    const { tokenizers } = await (await arenaAsk("status")).json();
+    return (name) => (Object.hasOwn(tokenizers, name.split("?")[0]) ? `${tokenizers[name.split("?")[0]]} ${name}` : undefined);
+  }
+
+  window.arenaShare = async () => {
+    const [text, names, loss] = ["text", "picker", "loss-limit"].map(arenaControls.get);
+    const own = names.map(await versions()).filter(Boolean);
+    const state = new URLSearchParams([...names.map((name) => ["t", name]), ...own.map((one) => ["own", one]), ["loss", loss ?? ""]]);
+    const code = await packed(text);
+    const fits = `${location.href.split("#")[0]}#${state}&z=${code}`.length <= LONGEST_LINK;
+    state.set("z", fits ? code : "");
     history.replaceState(history.state, "", `#${state}`);
     arenaStorage.write("opened link", location.hash, IN_THIS_TAB);
     const button = document.getElementById("share");
     const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
     const label = (button.dataset.label ??= button.textContent);
-    button.textContent = (copied ? "Link copied" : "The link is in the address bar") + (fits ? "" : ", without this long text");
+    button.textContent = copied ? "Link copied" : "The link is in the address bar";
     setTimeout(() => (button.textContent = label), 3000);
+    const left = [!fits && "this text, which is too long", own.length && `your own ${quoted(own.map(nameOf))}`].filter(Boolean);
+    arenaNotice("unshared", left.length && `The link cannot carry ${left.join(", or ")}. Whoever opens it is told so.`, { Close: null });
   };
+
+  const nameOf = (own) => own.slice(own.indexOf(" ") + 1);
+
+  // Null for a text that the link does not have. Links of the first release have it uncompressed.
+  async function textOf(state, missing) {
+    if (!state.has("z")) return state.get("text");
+    const text = state.get("z") ? await unpacked(state.get("z")).catch(() => null) : null;
+    const why = state.get("z") ? "The link is cut short or damaged, so its text is missing." : "The sender’s text was too long for a link.";
+    if (text === null) missing.push(`${why} The text below is not theirs: ask them for it.`);
+    return text;
+  }
+
+  async function namesOf(state, missing) {
+    const versionOf = state.has("own") && (await versions());
+    const absent = state.getAll("own").filter((own) => versionOf(nameOf(own)) !== own).map(nameOf);
+    if (absent.length) missing.push(`The sender also compared their own ${quoted(absent)}, which a link cannot carry. Ask them for the files.`);
+    return state.getAll("t").filter((name) => !absent.includes(name)).slice(0, MOST_NAMES);
+  }
 
   // A link is opened once, so that a reload keeps what was typed since.
   window.arenaOpenLink = async () => {
     const state = new URLSearchParams(location.hash.slice(1));
-    if ((state.has("t") || state.has("text")) && location.hash !== arenaStorage.read("opened link")) {
-      const names = state.getAll("t").slice(0, MOST_NAMES);
+    if (["t", "text", "z"].some((key) => state.has(key)) && location.hash !== arenaStorage.read("opened link")) {
+      const missing = [];
+      const [text, names] = [await textOf(state, missing), await namesOf(state, missing)];
       const doubtful = await Promise.all(names.map(async (name) => (await arenaAsk("needs_consent", { name })).json()));
       const picker = names.filter((_, place) => !doubtful[place]);
+      const loss = state.has("loss") && { "loss-limit": Number.isFinite(parseFloat(state.get("loss"))) ? parseFloat(state.get("loss")) : null };
       arenaStorage.write("opened link", location.hash, IN_THIS_TAB);
       arenaStorage.write("unanswered names", names.filter((_, place) => doubtful[place]), IN_THIS_TAB);
-      const text = state.get("text");
+      arenaNotice("missing", missing.join(" "), { Close: null });
       offerDraft(text);
-      arenaControls.set({ tabs: "compare", ...(text !== null && { text }), ...(names.length && { picker }) }, IN_THIS_TAB);
+      opening = true;
+      arenaControls.set({ tabs: "compare", ...(text !== null && { text }), ...(state.has("t") && { picker }), ...loss }, IN_THIS_TAB);
+      opening = false;
     }
     askConsent(arenaStorage.read("unanswered names") ?? []);
   };
 
+  // Once the page shows something else, the link leaves the address bar. Opening it again is then a change.
+  arenaControls.watch((key) => {
+    if (opening || !["text", "picker", "loss-limit", "tabs"].includes(key) || !location.hash) return;
+    if (location.hash !== arenaStorage.read("opened link")) return;
+    history.replaceState(history.state, "", location.pathname + location.search);
+    arenaStorage.write("opened link", null, IN_THIS_TAB);
+  });
+
   function offerDraft(replacement) {
-    const [draft, picker] = ["text", "picker"].map(arenaControls.get);
+    const [draft, picker, loss] = ["text", "picker", "loss-limit"].map(arenaControls.get);
     if (replacement === null || draft === replacement || !draft || arenaControls.isInitial("text")) return;
-    const answers = { "Bring yours back": () => arenaControls.set({ text: draft, picker }), Close: null };
+    const answers = { "Bring yours back": () => arenaControls.set({ text: draft, picker, "loss-limit": loss }), Close: null };
     arenaNotice("draft", "The link’s text has taken the place of yours.", answers);
   }
 
@@ -46,7 +101,7 @@
       arenaControls.set({ picker: [...new Set([...arenaControls.get("picker"), ...allowed])] }, IN_THIS_TAB);
     };
     const question =
-      `This link names tokenizers outside the catalogue: ${names.map((name) => `“\u2068${name}\u2069”`).join(", ")}. ` +
+      `This link names tokenizers outside the catalogue: ${quoted(names)}. ` +
       "Loading them reads files on this machine, or downloads with your Hub login.";
     arenaNotice("link", names.length && question, { "Load them": () => answer(names), "Leave them out": () => answer([]) });
   }

@@ -1,8 +1,9 @@
-// Shows a heading's explanation on hover, tap or focus. It floats outside the table, which would clip it.
+// What a result holds back until it is asked: a heading's explanation, and the names behind “and 4 others”.
 (() => {
   if (window.arenaTip) return;
   const tip = (window.arenaTip = Object.assign(document.createElement("div"), { className: "arena-tip", hidden: true }));
 
+  // It floats outside the table, which would clip it.
   function show(event) {
     const heading = event.target.closest?.(".arena [data-tip]");
     tip.hidden = !heading;
@@ -17,4 +18,5 @@
   document.addEventListener("pointerover", show);
   document.addEventListener("focusin", show);
   document.addEventListener("keydown", (event) => event.key === "Escape" && (tip.hidden = true));
+  document.addEventListener("click", ({ target }) => target.matches?.(".arena [data-rest]") && target.replaceWith(target.dataset.rest));
 })();

@@ -1,5 +1,6 @@
 // Places for results: live views, which follow their inputs, and the views of jobs.
 (() => {
+  const SETTLING_MS = 100; // for Gradio to take in a changed control
   const liveViews = new Map();
   const jobViews = new Map();
   const stale = new Set();
@@ -15,27 +16,49 @@
   window.arenaPaint = (content, markup) => {
     const title = (summary) => summary.firstChild?.textContent;
     const open = [...content.querySelectorAll("details[open] > summary")].map(title);
-    const hadFocus = content.contains(document.activeElement);
+    const focused = content.contains(document.activeElement) && document.activeElement;
+    const same = focused?.dataset?.step && `.pager[data-key="${focused.parentNode.dataset.key}"] [data-step="${focused.dataset.step}"]`;
     content.innerHTML = markup ?? "";
     for (const summary of content.querySelectorAll("summary")) summary.parentNode.open = open.includes(title(summary));
-    if (hadFocus) ([...content.querySelectorAll("[data-action]")].at(-1) ?? content.querySelector("summary"))?.focus({ preventScroll: true });
+    if (focused) content.querySelector(same || "summary")?.focus({ preventScroll: true });
     window.arenaCharts();
+    window.arenaOverflow();
   };
 
+  // The pager counts the step at once, so that a second press before the answer goes a second page.
+  function turnPage(button, trigger) {
+    const { dataset } = button.parentNode;
+    const state = JSON.parse(dataset.state);
+    state[dataset.key] += +button.dataset.step;
+    if (state[dataset.key] < 0 || state[dataset.key] >= +dataset.count) return;
+    dataset.state = JSON.stringify(state);
+    trigger("submit", state);
+  }
+
   function passActionsOn(content, trigger) {
-    content.addEventListener("click", (event) => {
-      const action = JSON.parse(event.target.closest("[data-action]")?.dataset.action ?? "null");
-      if (action) trigger("page" in action ? "submit" : "click", action);
+    content.addEventListener("click", ({ target }) => {
+      if (target.dataset.step) turnPage(target, trigger);
+      else if (target.dataset.action) trigger("click", JSON.parse(target.dataset.action));
     });
   }
 
+  // A patient view reads files, so it waits until they are known to exist and their names are typed in full.
+  const isTyping = () => document.activeElement?.matches(".corpus input[type=text]:not([role])");
+  const isReady = (view) => restored && view.element.checkVisibility() && (!view.patient || (status && !isTyping()));
+
   // A view asks the server only while it is displayed, so a keystroke costs one request whatever the number of tabs.
-  function refresh(name) {
+  function refresh(name, { now = false } = {}) {
     const view = liveViews.get(name);
-    if (!restored || !view || !view.element.checkVisibility() || !stale.delete(name)) return;
+    if (!view || !(now || isReady(view)) || !stale.delete(name)) return;
     view.element.setAttribute("aria-busy", "true");
     view.trigger("submit");
   }
+
+  const catchUp = () => setTimeout(() => [...stale].forEach((name) => refresh(name)), SETTLING_MS);
+  document.addEventListener("focusout", catchUp);
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key === "Enter" && isTyping()) refresh(target.closest(".corpus").querySelector("[id$=-preview]").id, { now: true });
+  });
 
   window.arenaChanged = (names = [...liveViews.keys()]) => {
     for (const name of names) {
@@ -46,7 +69,7 @@
 
   window.arenaRestored = () => {
     restored = true;
-    [...stale].forEach(refresh);
+    [...stale].forEach((name) => refresh(name));
   };
 
   window.arenaSettled = (name) => liveViews.get(name).element.removeAttribute("aria-busy");
@@ -59,7 +82,7 @@
     watch("value", paint);
     paint();
     if (!props.live) return;
-    liveViews.set(name, { element, trigger });
+    liveViews.set(name, { element, trigger, patient: props.patient });
     stale.add(name);
     new ResizeObserver(() => refresh(name)).observe(element.parentNode);
   };
@@ -83,6 +106,8 @@
       const markup = serial && (await arenaAsk("result", { place, part: "view" }).then((answer) => answer.text(), () => ""));
       Object.assign(view, { serial, loading: false });
       arenaPaint(view.result, markup);
+      if (view.awaited && markup) requestAnimationFrame(() => reveal(view.state.parentNode, "start"));
+      view.awaited &&= !markup;
       return showJob(place);
     }
     const job = status.jobs[place];
@@ -90,16 +115,21 @@
     view.wasRunning = job?.running;
     const markup = (view.refusal ?? "") + (job?.html ?? "") || (serial ? "" : view.empty);
     if (markup !== view.markup) view.state.innerHTML = view.markup = markup;
+    if (view.started && markup) reveal(view.state, "nearest");
+    view.started = false;
   }
 
+  const reveal = (element, block) => element.checkVisibility() && element.scrollIntoView({ block });
+
   window.arenaShowJobs = (latest) => {
+    if (!status) catchUp();
     status = latest;
     [...jobViews.keys()].forEach(showJob);
   };
 
   // `refusal` says why the job did not start, or is empty.
   window.arenaStarted = (place, refusal) => {
-    jobViews.get(place).refusal = refusal;
+    Object.assign(jobViews.get(place), { refusal, started: true, awaited: !refusal });
     window.arenaLook();
   };
 })();

@@ -1,0 +1,120 @@
+"""A result's main chart as an SVG, PNG or PDF file, drawn by Matplotlib at the width of a paper's text."""
+
+import importlib.util
+import io
+import warnings
+from typing import Any
+
+from tokenarena.analysis.results import Presentable
+from tokenarena.errors import TokenArenaError, first_line
+from tokenarena.ui_components.blocks import blocks_of, main_chart
+from tokenarena.ui_components.charts import COLOURS, GREY, HOTTEST, Bars, Heatmap, Lines, Points, short_label
+from tokenarena.utils import printable
+
+SUFFIXES = (".svg", ".png", ".pdf")
+_WIDTH = 5.5  # inches
+_MARKERS = "osD^PX*p"
+_STYLE = {
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "text.parse_math": False,  # A label is the user's text.
+    "svg.fonttype": "none",  # Text stays text, which an editor can change.
+    "svg.hashsalt": "tokenarena",
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+    "savefig.dpi": 300,
+}
+_NO_DATE: dict[str, Any] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}  # A rerun is identical.
+
+
+def check_installed() -> None:
+    if not importlib.util.find_spec("matplotlib"):
+        raise TokenArenaError("A picture needs Matplotlib. Install this package with its extra `figures`.")
+
+
+def as_picture(result: Presentable, kind: str) -> bytes:
+    """`kind` is "svg", "png" or "pdf". The signature goes into the file's metadata."""
+    from matplotlib import font_manager, style
+    from matplotlib.figure import Figure
+
+    if (chart := main_chart(blocks_of(result))) is None:
+        raise TokenArenaError("This result has no chart. Compare two tokenizers or more, or save it in another format.")
+    installed = {font.name for font in font_manager.fontManager.ttflist if font.weight in (400, "normal")}
+    fallbacks = sorted(name for name in installed if name.startswith(("Noto Sans", "Nirmala", "Arial Unicode")))
+    file, metadata = io.BytesIO(), {"Subject" if kind == "pdf" else "Description": result.signature}
+    with style.context(["default", _STYLE | {"font.family": ["DejaVu Sans", *fallbacks]}]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore" if kind == "svg" else "error", "Glyph .* missing")
+        figure = Figure(layout="constrained")
+        axes = figure.add_subplot(title=printable(chart.title))
+        drawers: dict[type, Any] = {Bars: _bars, Lines: _lines, Points: _points, Heatmap: _heatmap}
+        figure.set_size_inches(drawers[type(chart)](axes, chart))
+        try:
+            figure.savefig(file, format=kind, metadata=metadata | _NO_DATE[kind], bbox_inches="tight")
+        except UserWarning as missing:
+            glyph = first_line(missing).partition(" missing")[0]
+            raise TokenArenaError(f"No font here has {glyph}. Install the Noto fonts, or save as .svg.") from None
+    return file.getvalue()
+
+
+def _labels(texts: Any) -> list[str]:
+    return [short_label(printable(text)) for text in texts]
+
+
+def _bars(axes: Any, chart: Bars) -> tuple[float, float]:
+    places, colours = range(len(chart.labels)), [GREY if grey else COLOURS[0] for grey in chart.greyed]
+    hatches = ["///" if grey else "" for grey in chart.greyed]
+    bars = axes.barh(places, [one or 0 for one in chart.values], 0.65, color=colours, hatch=hatches, edgecolor="white")
+    axes.bar_label(bars, chart.texts, padding=3)
+    axes.set_yticks(places, _labels(chart.labels))
+    axes.set(xticks=[], ylim=(len(places) - 0.5, -0.5), xmargin=0.15)
+    axes.tick_params(length=0)
+    axes.spines["bottom"].set_visible(False)
+    return _WIDTH, 0.5 + 0.27 * len(places)
+
+
+def _lines(axes: Any, chart: Lines) -> tuple[float, float]:
+    for place, (name, values) in enumerate(zip(_labels(chart.series), chart.series.values(), strict=True)):
+        looks = {"color": COLOURS[place % len(COLOURS)], "marker": _MARKERS[place % len(_MARKERS)], "markersize": 4}
+        axes.plot(chart.x, values, label=name, **looks)
+    axes.set(xlabel=chart.x_title, ylabel=chart.y_title, xscale="log" if chart.log_x else axes.get_xscale())
+    if not isinstance(chart.x[0], str):
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.minorticks_off()
+    if chart.tick_each:
+        axes.set_xticks(chart.x)
+    if chart.y_layout:
+        axes.yaxis.set_major_formatter(f"{{x:{chart.y_layout}}}")
+    if len(chart.series) > 1:
+        axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    axes.grid(axis="y", alpha=0.3)
+    return _WIDTH, 3.2
+
+
+def _points(axes: Any, chart: Points) -> tuple[float, float]:
+    for x, y in chart.leaders():
+        axes.plot(x, y, ":", color=GREY, linewidth=0.7)
+    axes.plot(chart.x, chart.y, "o", color=COLOURS[0])
+    axes.set(xlabel=chart.x_title, ylabel=chart.y_title, xlim=chart.x_range, ylim=chart.y_range)
+    axes.secondary_yaxis("right").set_yticks(chart.label_heights, _labels(chart.labels))
+    return _WIDTH, max(3.2, 0.9 + 0.18 * len(chart.labels))
+
+
+def _heatmap(axes: Any, chart: Heatmap) -> tuple[float, float]:
+    from matplotlib.colors import LinearSegmentedColormap
+
+    shades = LinearSegmentedColormap.from_list("heat", ["#f7f7f9", HOTTEST])
+    heats = [[heat or 0 for heat in row] for row in chart.heats]
+    axes.pcolormesh(heats, cmap=shades, vmin=0, vmax=1, edgecolor="white", linewidth=0.5)
+    for down, row in enumerate(chart.texts):
+        for across, text in enumerate(row):
+            axes.text(across + 0.5, down + 0.5, text, ha="center", va="center", size=8, in_layout=False)
+    middles = [place + 0.5 for place in range(max(len(chart.rows), len(chart.columns)))]
+    axes.set_xticks(middles[: len(chart.columns)], _labels(chart.columns), rotation=40, rotation_mode="xtick")
+    axes.set_yticks(middles[: len(chart.rows)], _labels(chart.rows))
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    cell = 0.15 + 0.07 * max(len(text) for row in chart.texts for text in row)
+    return max(_WIDTH, 2 + cell * len(chart.columns)), 1.5 + 0.24 * len(chart.rows)

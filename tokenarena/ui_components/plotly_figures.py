@@ -1,0 +1,139 @@
+"""Charts to Plotly figures, as plain data. `plotly.graph_objects` would cost more than the analysis of a keystroke."""
+
+from html import escape
+from typing import Any
+
+from tokenarena.ui_components.charts import COLOURS, GREY, HOTTEST, Bars, Chart, Heatmap, Lines, Points, short_label
+from tokenarena.utils import printable
+
+Figure = dict[str, Any]
+_SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "x", "star", "pentagon"]
+
+
+def figure_of(chart: Chart) -> Figure:
+    match chart:
+        case Bars():
+            return _bars(chart)
+        case Lines():
+            return _lines(chart)
+        case Points():
+            return _points(chart)
+        case Heatmap():
+            return _heatmap(chart)
+
+
+def _label(text: str) -> str:
+    """Plotly reads labels as a kind of HTML."""
+    return escape(short_label(printable(text)), quote=False)
+
+
+def _axis(title: str = "", **settings: Any) -> dict[str, Any]:
+    usual = {"automargin": True, "fixedrange": True, "zeroline": False, "gridcolor": "rgba(128,134,148,.22)"}
+    return usual | ({"title": {"text": title, "font": {"size": 12}, "standoff": 8}} if title else {}) | settings
+
+
+def _names_axis(labels: Any, places: Any = None, **settings: Any) -> dict[str, Any]:
+    """By place, because two labels may be equal once they are shortened."""
+    ticks: dict[str, Any] = {
+        "tickvals": places or list(range(len(labels))),
+        "ticktext": [f" {_label(one)} " for one in labels],
+    }
+    return _axis(showgrid=False, **ticks, **settings)
+
+
+def _figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
+    usual = {
+        "height": 300,
+        "margin": {"l": 8, "r": 16, "t": 8, "b": 8},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "colorway": COLOURS,
+        "showlegend": False,
+    }
+    return {"data": traces, "layout": usual | layout}
+
+
+def _bars(chart: Bars) -> Figure:
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "y": list(range(len(chart.labels))),
+        "x": list(chart.values),
+        "text": chart.texts,
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "marker": {
+            "color": [GREY if grey else COLOURS[0] for grey in chart.greyed],
+            "pattern": {"shape": ["/" if grey else "" for grey in chart.greyed]},
+        },
+    }
+    x = _axis(visible=False, range=[0, max((value or 0 for value in chart.values), default=0) or 1])
+    margin = {"l": 8, "r": 12 + 8 * max(map(len, chart.texts), default=0), "t": 8, "b": 8}
+    y = _names_axis(chart.labels, autorange="reversed")
+    return _figure([trace], xaxis=x, yaxis=y, margin=margin, height=24 + 32 * len(chart.labels), bargap=0.35)
+
+
+def _lines(chart: Lines) -> Figure:
+    ticks = [_label(one) if isinstance(one, str) else one for one in chart.x]
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": _label(name),
+            "x": ticks,
+            "y": list(values),
+            "marker": {"symbol": _SYMBOLS[place % len(_SYMBOLS)], "size": 8},
+        }
+        for place, (name, values) in enumerate(chart.series.items())
+    ]
+    kind = "log" if chart.log_x else "category" if isinstance(ticks[0], str) else "linear"
+    marked = {"tickvals": ticks, "tickformat": ","} if chart.tick_each else {"minorloglabels": "complete"}
+    return _figure(
+        traces,
+        xaxis=_axis(chart.x_title, type=kind, **marked),
+        yaxis=_axis(chart.y_title, tickformat=chart.y_layout),
+        showlegend=len(traces) > 1,
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
+        height=300 + 10 * len(traces),
+    )
+
+
+def _points(chart: Points) -> Figure:
+    thin = {"mode": "lines", "line": {"color": GREY, "width": 1, "dash": "dot"}, "hoverinfo": "skip", "yaxis": "y2"}
+    leaders = [{"type": "scatter", "x": x, "y": y, **thin} for x, y in chart.leaders()]
+    points = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": list(chart.x),
+        "y": list(chart.y),
+        "text": [_label(label) for label in chart.labels],
+        "hovertemplate": "%{text}: %{y:.3f}, %{x:,}<extra></extra>",
+        "marker": {"size": 10, "color": COLOURS[0]},
+    }
+    heights = list(chart.y_range)
+    return _figure(
+        [points, *leaders],
+        xaxis=_axis(chart.x_title, range=list(chart.x_range)),
+        yaxis=_axis(chart.y_title, range=heights, showgrid=False),
+        yaxis2=_names_axis(chart.labels, chart.label_heights, range=heights, overlaying="y", side="right"),
+        height=max(320, 80 + 20 * len(chart.labels)),
+    )
+
+
+def _heatmap(chart: Heatmap) -> Figure:
+    trace = {
+        "type": "heatmap",
+        "z": [[heat or 0 for heat in row] for row in chart.heats],
+        "text": [list(row) for row in chart.texts],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 13, "color": "#171a23"},
+        "colorscale": [[0, "#f7f7f9"], [1, HOTTEST]],
+        "zmin": 0,
+        "zmax": 1,
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+    }
+    x, y = _names_axis(chart.columns, tickangle=-40), _names_axis(chart.rows, autorange="reversed")
+    return _figure([trace], xaxis=x, yaxis=y, width=240 + 76 * len(chart.columns), height=130 + 28 * len(chart.rows))
