@@ -17,7 +17,14 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parent.parent
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+]
 
 
 def free_port():
@@ -138,3 +145,29 @@ def pick(page, picker, name):
     box.fill(name)
     box.press("Enter")
     box.blur()
+
+
+def choose_only(page, *names):
+    page.locator("#picker .remove-all").click()
+    for name in names:
+        pick(page, "#picker", name)
+
+
+def button(page, label):
+    return page.get_by_role("button", name=label, exact=True).filter(visible=True)
+
+
+def panel(page, name):
+    return page.locator(f'#comparison .panel[data-name="{name}"]')
+
+
+def file(name, text):
+    """For `set_input_files`."""
+    return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+
+
+def download(page, within, label):
+    """The text of the file that a button gives."""
+    with page.expect_download() as caught:
+        button(page.locator(within), label).first.click()
+    return caught.value.path().read_text("utf-8-sig")

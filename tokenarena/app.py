@@ -149,6 +149,7 @@ def _options(workspaces: Workspaces) -> dict[str, Any]:
     return {
         "theme": theme.set(
             button_primary_background_fill="*primary_600",
+            checkbox_border_color_dark="*neutral_500",
             block_info_text_color="*neutral_600",
             block_info_text_color_dark="*neutral_300",
         ),

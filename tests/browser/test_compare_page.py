@@ -6,22 +6,12 @@ import pytest
 from gradio_client import Client
 from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
-from serving import free_port, open_page, open_tab, pick, serve
+from serving import download, free_port, open_page, open_tab, panel, pick, serve
 from tiny import tiny_file
 
 from tokenarena import catalogue
 
 TEXT = "#text textarea"
-
-
-def panel(page, name):
-    return page.locator(f'#comparison .panel[data-name="{name}"]')
-
-
-def download(page, tab, label):
-    with page.expect_download() as caught:
-        page.locator(f"#tab-{tab}").get_by_role("button", name=label, exact=True).click()
-    return caught.value.path().read_text("utf-8-sig")
 
 
 def test_the_first_screen_has_a_result_and_charts_and_asks_no_other_host(page, server):
@@ -109,26 +99,15 @@ def test_a_dropped_file_and_the_pager(page):
 
 def test_downloads(page, tmp_path):
     page.locator(TEXT).fill("Hello world")
-    assert {one["counts"]["words"] for one in json.loads(download(page, "compare", "JSON"))["results"]} == {2}
-    assert download(page, "compare", "CSV").startswith("tokenizer,corpus,rank")
-    (tmp_path / "saved.html").write_text(download(page, "compare", "HTML"), encoding="utf-8")
+    assert {one["counts"]["words"] for one in json.loads(download(page, "#tab-compare", "JSON"))["results"]} == {2}
+    assert download(page, "#tab-compare", "CSV").startswith("tokenizer,corpus,rank")
+    (tmp_path / "saved.html").write_text(download(page, "#tab-compare", "HTML"), encoding="utf-8")
     page.requests.clear()
     page.goto((tmp_path / "saved.html").as_uri())
     expect(page.locator(".chart svg").first).to_be_visible()
     page.locator(".text span").first.hover()
     expect(page.locator(".inspector")).to_contain_text("15496")
     assert [url for url in page.requests if url.startswith("http")] == []
-
-
-def test_a_share_link_restores_the_text_and_tokenizers(page, browser):
-    page.locator(TEXT).fill("سلام & #1\nनमस्ते")
-    pick(page, "#picker", "bytes")
-    page.locator("#share").click()
-    expect(page.locator("#share")).to_have_text("Link copied")
-    other = open_page(browser, page.evaluate("navigator.clipboard.readText()"))
-    expect(other.locator(TEXT)).to_have_value("سلام & #1\nनमस्ते")
-    expect(panel(other, "bytes")).to_be_visible()
-    other.context.close()
 
 
 def test_typed_markup_stays_text_and_is_not_logged(page, server):
@@ -162,7 +141,7 @@ def test_inspect(page):
 
 
 def test_an_upload_joins_only_that_visitors_pickers(page, browser, server, tmp_path):
-    page.get_by_text("Your own tokenizer").click()
+    page.get_by_text("Your own tokenizer, and").click()
     upload = page.locator("#settings input[type=file]")
     (tmp_path / "empty.json").touch()
     upload.set_input_files(tmp_path / "empty.json")

@@ -35,7 +35,7 @@ def test_conversations_with_prices_and_source_files(page, tmp_path):
     open_tab(page, "Benchmark")
     page.locator("#benchmark-files input[type=file]").set_input_files(ROOT / "tests/corpus/cases/chats.jsonl")
     expect(page.locator("#benchmark-files")).to_contain_text("chats")
-    page.get_by_text("Groups, languages and cost").click()
+    page.get_by_text("Cost and cleaning").click()
     page.get_by_label("Price per million tokens").fill("1000/2000; GPT-2=1/2")
     page.get_by_role("button", name="Run benchmark").click()
     expect(page.locator("#benchmark .verdict")).to_contain_text("GPT-2 is the cheapest")
@@ -46,12 +46,10 @@ def test_conversations_with_prices_and_source_files(page, tmp_path):
     page.locator("#benchmark-files").get_by_label("Clear").click()
     page.locator("#benchmark-files input[type=file]").set_input_files(list(tmp_path.iterdir()))
     expect(page.locator("#benchmark-files")).to_contain_text(".js")
-    page.get_by_text("Code and spelling").click()
     page.get_by_label("The files are source code").check()
     page.get_by_role("button", name="Run benchmark").click()
-    expect(page.locator("#benchmark section", has_text="Who wins").locator("tbody tr")).to_contain_text(
-        ["JavaScript", "Python"]
-    )
+    winners = page.locator('#benchmark [aria-label="Who wins"] tbody tr')
+    expect(winners).to_contain_text(["JavaScript", "Python"])
 
 
 def test_a_newcomer_reads_off_the_best_llm_for_hindi_and_tries_the_leaders(page):

@@ -1,7 +1,7 @@
 import json
 
 from playwright.sync_api import expect
-from serving import open_tab, pick
+from serving import download, open_tab, pick
 
 
 def test_why_opens_on_request_and_follows_the_text(page):
@@ -64,12 +64,12 @@ def test_vocabulary_audit_overlap_and_paged_search(page):
     pick(page, "#overlap-with", "bytes")
     expect(page.locator("#audit .facts dd").first).to_contain_text("256")
 
-    page.get_by_text("Search the vocabulary").click()
     page.locator("#search-by").get_by_label("Id", exact=True).check()
     page.fill("#query input", "0-119")
     expect(page.locator("#matches")).to_contain_text("120 entries match. Page 1 of 3.")
-    page.get_by_role("button", name="Next").click()
+    page.get_by_role("button", name="Later").click()
     expect(page.locator("#matches tbody td").first).to_have_text("50")
+    assert download(page, "#matches + .downloads", "CSV").splitlines()[-1].startswith("GPT-2,119,")
     page.get_by_label("Regular expression").check()
     page.fill("#query input", "(")
     expect(page.locator("#matches .error")).to_contain_text("not valid")

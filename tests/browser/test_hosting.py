@@ -104,7 +104,7 @@ def test_a_hostile_tokenizer_and_a_gzip_bomb_harm_only_their_sender(browser, spa
     (tmp_path / "hostile.json").write_text(json.dumps(hostile))
     (tmp_path / "bomb.txt.gz").write_bytes(gzip.compress(b"a" * 100_000_000) * 10)
     sender, bystander = open_page(browser, space.url), open_page(browser, space.url)
-    sender.get_by_text("Your own tokenizer").click()
+    sender.get_by_text("Your own tokenizer, and").click()
     sender.locator("#settings input[type=file]").set_input_files(tmp_path / "hostile.json")
     expect(sender.locator("#comparison tr.bad, #upload-status .error")).to_contain_text("was stopped")
     open_tab(sender, "Benchmark")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from relay import Relay
-from serving import open_page, open_tab, pick, serve
+from serving import button, choose_only, file, open_page, open_tab, pick, serve
 from support import ROOT
 from visitor import until
 
@@ -41,19 +41,6 @@ def page(browser, relay):
     page.context.close()
 
 
-def file(name, text):
-    return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
-
-
-def button(page, label):
-    return page.get_by_role("button", name=label, exact=True).filter(visible=True)
-
-
-def choose_only(page, name):
-    page.locator("#picker .remove-all").click()
-    pick(page, "#picker", name)
-
-
 def upload_corpus(page, box="#benchmark-files", name="corpus.txt"):
     """Gives the file's path on the server."""
     with page.expect_response("**/gradio_api/upload?*") as answer:
@@ -63,7 +50,7 @@ def upload_corpus(page, box="#benchmark-files", name="corpus.txt"):
 
 
 def upload_tokenizer(page):
-    page.get_by_text("Your own tokenizer").click()
+    page.get_by_text("Your own tokenizer, and").click()
     page.locator("#settings input[type=file]").set_input_files(file("own.json", TOKENIZER))
     expect(page.locator("#picker")).to_contain_text("own.json")
 
@@ -215,11 +202,11 @@ def test_a_finished_result_stays_through_every_mishap(page, server):
     choose_only(page, "nonsense")
     button(page, "Run benchmark").click()
     expect_error_above_the_result("benchmark", "No tokenizer has this name", verdict)
-    page.get_by_text("Groups, languages and cost").click()
+    page.get_by_text("Cost and cleaning").click()
     page.get_by_label("Price per million tokens").fill("$2.50")
     button(page, "Run benchmark").click()
     expect_error_above_the_result("benchmark", "The price is '$2.50'", verdict)
-    opener = page.locator("#tab-benchmark .downloads input[type=file]")
+    opener = page.locator("#tab-benchmark .actions input[type=file]")
     opener.set_input_files(file("wrong.json", "{}"))
     expect_error_above_the_result("benchmark", "wrong.json holds no saved comparison", verdict)
     opener.set_input_files(ROOT / "tests/core/saved-format-1.json")
@@ -241,7 +228,7 @@ def test_a_name_cannot_be_reused_until_it_is_deleted_and_then_means_the_new_toke
     open_tab(page, "Train")
     page.once("dialog", lambda dialog: dialog.accept())
     button(page, "Delete").click()
-    expect(page.locator("#trained input")).to_have_value("")
+    expect(page.locator("#trained")).to_be_hidden()
     start_training(page, "Mine", 280)
     expect(page.locator("#train .verdict")).to_contain_text("280 entries")
     open_tab(page, "Vocabulary")

@@ -72,7 +72,7 @@ def test_a_trained_tokenizer_is_compared_outlives_a_restart_and_is_deleted(brows
         assert "Mine/tokenizer_config.json" in zipfile.ZipFile(download(page, "Download folder as zip")).namelist()
         page.once("dialog", lambda dialog: dialog.accept())
         button(page, "Delete").click()
-        expect(page.locator("#trained input")).to_have_value("")
+        expect(page.locator("#trained")).to_be_hidden()
         expect(page.locator("#picker")).not_to_contain_text("Mine")
         assert not saved.exists()
         page.context.close()
@@ -138,7 +138,7 @@ def test_one_form_converts_extends_with_weights_and_prunes(browser, tmp_path):
         pick(page, "#train-base", str(base))
         page.locator("#train-add input").fill("100")
         page.locator("#train-weights input").fill(str(base))
-        page.get_by_label("Keep vowel signs").check()
+        page.get_by_label("Keep marks inside words").check()
         page.get_by_label("Also draw fertility").check()
         button(page, "Start").click()
         expect(page.locator(verdict)).to_contain_text("3,200 parameters")  # 100 rows of 16, in and out
@@ -147,7 +147,7 @@ def test_one_form_converts_extends_with_weights_and_prunes(browser, tmp_path):
         assert loaded_model(made / "Hindi").config.vocab_size == ENTRIES + 100
         expect(page.locator("#trained input")).to_have_value("Hindi")
         button(page, "Download folder as zip").click()
-        expect(page.locator("#notice-failure")).to_contain_text(str(made / "Hindi"))
+        expect(page.locator("#notice-failure")).to_contain_text("too large for a download")
 
         page.get_by_label("Prune one").check()
         page.locator("#train-name input").fill("Lean")

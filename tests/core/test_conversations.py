@@ -168,7 +168,7 @@ def test_the_cheapest_need_not_have_the_fewest_tokens_and_groups_have_a_total(tm
     assert "bytes is the cheapest, at 0.00002600." in printed
     assert "Tokens ↓ Cost ↓" in printed
     assert "characters (Built in) 13 0.00003900" in printed
-    assert printed.count("0.000002000") == 13
+    assert printed.count("0.000002000") == 2 * 13  # in the table of costs, and in each ranking
 
 
 def test_one_that_loses_the_text_is_never_the_cheapest():

@@ -117,8 +117,8 @@ def test_an_output_that_cannot_be_written_is_refused_before_the_run(output, mess
 
 
 def test_the_library_refuses_a_binary_ending_too(tmp_path):
-    with pytest.raises(tokenarena.TokenArenaError, match=r"\.pdf"):
-        tokenarena.save(REPORT, tmp_path / "out.pdf")
+    with pytest.raises(tokenarena.TokenArenaError, match=r"\.docx"):
+        tokenarena.save(REPORT, tmp_path / "out.docx")
     assert not list(tmp_path.iterdir())
 
 

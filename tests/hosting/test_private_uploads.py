@@ -190,7 +190,7 @@ def test_pasted_text_stays_out_of_the_log_the_disk_and_gradios_sessions(owner, s
     short = owner.event("comparison") | {"data": [text]}
     assert "takes 3 inputs, and got 1" in owner.http.post("/gradio_api/run/predict", json=short).text
     for view, values in [
-        ("comparison", {"Loss limit (%)": text}),
+        ("comparison", {"loss-limit": text}),
         ("inspection", {"inspect-extras": [text]}),
         ("diff", {"diff-ids": {"name": text}}),
         ("inspection", {"inspected": [text]}),

@@ -25,7 +25,7 @@ SAVED = (ROOT / "tests/core/saved-format-1.json").read_bytes()
 
 @pytest.fixture(scope="module")
 def small_server():
-    limits = {"JOBS": 2, "UPLOAD_DISK_MB": 50, "RESULTS_MB": 2, "JOB_MB": 700, "PUBLIC": 1}
+    limits = {"JOBS": 2, "UPLOAD_DISK_MB": 50, "RESULTS_MB": 4, "JOB_MB": 700, "PUBLIC": 1}
     with serve(env={f"TOKENARENA_{name}": str(value) for name, value in limits.items()}) as server:
         yield server
 
@@ -73,15 +73,15 @@ def test_all_visitors_files_share_a_limit(visitors):
 
 
 def test_all_visitors_results_share_a_limit(visitors):
-    """The HTML export holds the chart library, so a benchmark's result takes between 1 and 2 MB."""
+    """The HTML export holds the chart library, so a benchmark's result takes about 1.7 MB."""
 
     def benchmark(visitor):
         corpus = [as_file(visitor.upload("a.txt", "naïve\n".encode()))]
         return visitor.run("benchmark", {"benchmark-files": corpus, "picker": ["bytes", "characters"]})
 
-    first, second, _ = visitors
-    assert ["verdict" in benchmark(first) for _ in range(2)] == [True, True]  # The second replaces the first.
-    assert "results is over the limit of 2 MB" in benchmark(second)
+    first, second, third = visitors
+    assert all("verdict" in benchmark(one) for one in (first, second, second))  # A result replaces the one before.
+    assert "results is over the limit of 4 MB" in benchmark(third)
 
 
 def test_saved_results_are_opened_within_a_jobs_memory(visitors):

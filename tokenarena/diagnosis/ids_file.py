@@ -19,7 +19,7 @@ _USUAL_KEYS = ("input_ids", "ids", "token_ids", "tokens")
 _NOT_IDS = regex.compile(r"mask|type_ids|offset|position", regex.IGNORECASE)
 _FORMS = (
     "Give JSON Lines with a list of ids on each line, a JSON list of such lists, or an object that holds one. "
-    "If it is not UTF-8, add --encoding."
+    "If it is in another encoding, save it as UTF-8, or name that with --encoding."
 )
 
 

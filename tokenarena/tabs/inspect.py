@@ -22,7 +22,9 @@ def build(shared: Shared) -> None:
         tokenizer = shared.inspected = shared.tokenizer_picker(
             "Tokenizer to inspect", catalogue.DEFAULT_SET[0], elem_id="inspected"
         )
-        extras = gr.CheckboxGroup([_IDS, _SPECIAL, _CHAT, _PARSE], label="Show", scale=2, elem_id="inspect-extras")
+        extras = gr.CheckboxGroup(
+            [_IDS, _SPECIAL, _CHAT, _PARSE], label="Show", scale=2, min_width=300, elem_id="inspect-extras"
+        )
     inputs = [shared.text, tokenizer, extras, shared.loss_percent]
     shared.live("inspection", _show, inputs, pagers=["page", "rows"])
     downloads.of_view(shared, "tokens", _inspect, inputs)

@@ -61,6 +61,7 @@ def build(shared: Shared) -> None:
             label="Languages",
             info=_CREDIT,
             scale=4,
+            min_width=300,
             num_choices_shown=None,
             elem_id="languages",
         )

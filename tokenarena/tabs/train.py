@@ -104,7 +104,8 @@ def _example(workspace: Workspace, *values: Any) -> Task:
     form = _Form(*values)._replace(size=800, base="GPT-2", add=300, keep=2_000, weights=None, sweep=False)
     names = itertools.chain(["Example"], (f"Example {number}" for number in itertools.count(2)))
     name = next(name for name in names if not workspace.shelf.is_taken(name))
-    return _task(workspace, name, partial(_verb(workspace, form, EXAMPLE), name=name))
+    measured = {} if form.mode == _CONVERT else {"hold_out": 0.15}
+    return _task(workspace, name, partial(_verb(workspace, form, EXAMPLE), name=name, **measured))
 
 
 def _prepare(source: CorpusInput, workspace: Workspace, *values: Any) -> Task:

@@ -51,7 +51,7 @@ def _causes(result: Diff) -> Table:
     ]
     reproduced = any(cause.reproducer for cause in result.causes)
     if reproduced:
-        columns.append(Column("Shortest text that shows it"))
+        columns.append(Column("Shortest text", "The shortest text found that shows this cause."))
     rows = [
         Row(
             [

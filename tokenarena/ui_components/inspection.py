@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 
 from tokenarena import utils
 from tokenarena.analysis.loss import ROUND_TRIPS
-from tokenarena.analysis.metrics import METRICS
+from tokenarena.analysis.metrics import LATER_COLUMNS, METRICS
 from tokenarena.analysis.results import Card, Catalogue, Chat, Decoding, Inspection, Result, Token
 from tokenarena.ui_components.blocks import (
     Block,
@@ -88,10 +88,13 @@ def _information(card: Card) -> Facts:
 
 def _metrics(result: Result) -> Facts:
     items = [(TOKENS, Cell(f"{result.counts['tokens']:,}")), (Column("Words"), Cell(f"{result.counts['words']:,}"))]
-    return Facts(
-        "Metrics",
-        items + [(Column.for_metric(name), value_cell(result, name)) for name in METRICS if name in result.metrics],
-    )
+    shown = [name for name in METRICS if name in result.metrics and _applies(name, result)]
+    return Facts("Metrics", items + [(Column.for_metric(name), value_cell(result, name)) for name in shown])
+
+
+def _applies(name: str, result: Result) -> bool:
+    """Those for digits, code and cleaning would be n/a on most texts."""
+    return name not in LATER_COLUMNS or result.metrics[name] is not None
 
 
 def _round_trip(inspection: Inspection) -> list[Block]:

@@ -1,0 +1,78 @@
+"""What the page's forms rest on: previews, the sorting of uploads, and messages in the page's words."""
+
+import ast
+
+import pytest
+import regex
+from support import ROOT
+from tiny import word_level
+
+from tokenarena import TokenArenaError
+from tokenarena.corpus import Reading
+from tokenarena.corpus.preview import preview
+from tokenarena.tokenizer_manager.sorting import sort_uploads
+from tokenarena.ui_components.wording import LABELS
+
+# No control of the page can lead to a message with one of these.
+NOT_IN_THE_PAGE = {"--details", "--workers", "--scheduler", "--fast", "--public", "--port"}
+
+
+def test_every_flag_in_a_message_has_a_control():
+    sources = [path for path in (ROOT / "tokenarena").rglob("*.py") if path.parent.name != "cli"]
+    nodes = [node for path in sources for node in ast.walk(ast.parse(path.read_text("utf-8")))]
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    texts = [node.value for node in nodes if isinstance(node, ast.Constant) and node not in docstrings]
+    flags = {flag for text in texts for flag in regex.findall(r"(?<![\w(-])--[a-z][a-z-]+(?![:\w-])", str(text))}
+    assert flags - LABELS.keys() == NOT_IN_THE_PAGE
+
+
+def written(folder, files):
+    for name, content in files.items():
+        (folder / name).write_text(content, "utf-8")
+    return [folder / name for name in files]
+
+
+def look(folder, files, **reading):
+    return preview([*map(str, written(folder, files))], Reading(**reading), aligned=False, progress=lambda *_: None)
+
+
+def test_a_preview_offers_the_columns_even_when_none_could_be_chosen(tmp_path):
+    table = {"a.csv": "topic;review\n" + "".join(f"t{n};r{n}\n" for n in range(9))}
+    seen = look(tmp_path, table)
+    assert (seen.columns, seen.samples, "--field" in seen.problem) == (["topic", "review"], [], True)
+    seen = look(tmp_path, table, field="review", group_by="topic")
+    assert [(one.group, one.text) for one in seen.samples] == [(f"t{n}", f"r{n}") for n in range(4)]
+
+
+@pytest.mark.parametrize(
+    ("files", "flags"),
+    [
+        ({"a.txt": "a"}, "--encoding --per-file"),
+        ({"a.txt": "a", "b.txt": "b"}, "--encoding --per-file --parallel"),
+        ({"a.py": "a = 1"}, "--encoding --per-file --code"),
+        ({"a.csv": "text,id\na,1"}, "--encoding --field --group-by --no-header"),
+        ({"a.jsonl": '{"text": "a"}'}, "--encoding --field --group-by"),
+    ],
+)
+def test_a_preview_names_the_options_that_apply(tmp_path, files, flags):
+    assert look(tmp_path, files).flags == set(flags.split())
+
+
+def sorted_names(folder, files, entries=None):
+    groups, unusable = sort_uploads(written(folder, files), lambda paths: (entries or {}).get(paths[0].name))
+    return [[file.name for file in group] for group in groups], unusable
+
+
+def test_uploads_are_sorted_into_tokenizers(tmp_path):
+    whole, listed = word_level("a").to_str(), "[PAD]\n[UNK]\n[CLS]\n[SEP]\na\n"
+    pair = {"vocab.json": '{"a": 0, "b": 1, "ab": 2}', "merges.txt": "#version: 0.2\na b\n"}
+    assert sorted_names(tmp_path, {"x.json": whole, **pair}) == ([["x.json"], [*pair]], [])
+
+    formats = {"tokenizer.json": whole, "vocab.txt": listed}
+    assert sorted_names(tmp_path, formats, dict.fromkeys(formats, frozenset([b"a"])))[0] == [[*formats]]
+    assert len(sorted_names(tmp_path, formats, {"tokenizer.json": {b"a"}, "vocab.txt": {b"b"}})[0]) == 2
+
+    groups, (unusable,) = sorted_names(tmp_path, {"x.json": whole, "empty.json": ""})
+    assert (groups, unusable.startswith("empty.json was not used")) == ([["x.json"]], True)
+    with pytest.raises(TokenArenaError, match="could belong to any"):
+        sorted_names(tmp_path, {"x.json": whole, "y.json": whole, "tokenizer_config.json": "{}"})
