@@ -17,6 +17,7 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parent.parent
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+_HEADLESS_SHELL = shutil.which("chromium-headless-shell")  # The same engine, for half the processor time.
 _QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -97,7 +98,7 @@ def _wait_for(server):
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=_HEADLESS_SHELL or CHROMIUM, args=_QUIET)
         yield browser
         browser.close()
 
@@ -114,14 +115,18 @@ def without_third_party_cookies(browser, profile, *, partitioned):
         yield context
 
 
+def new_context(browser, **options):
+    usual = {"viewport": {"width": 1360, "height": 1000}, "permissions": ["clipboard-read", "clipboard-write"]}
+    return browser.new_context(**usual | options)
+
+
 def open_page(browser, url, **options):
     """A new visitor on the first screen, once it shows its result."""
-    options = {
-        "viewport": {"width": 1360, "height": 1000},
-        "permissions": ["clipboard-read", "clipboard-write"],
-        **options,
-    }
-    page = browser.new_context(**options).new_page()
+    return open_page_in(new_context(browser, **options), url)
+
+
+def open_page_in(context, url):
+    page = context.new_page()
     page.set_default_timeout(60_000)
     page.requests = []
     page.on("request", lambda request: page.requests.append(request.url))

@@ -21,8 +21,21 @@ def server():
         yield server
 
 
+@pytest.fixture(scope="module")
+def context(browser):
+    """Shared by a file's tests, since a browser that has compiled Gradio's scripts opens the page far sooner."""
+    with serving.new_context(browser) as context:
+        yield context
+
+
 @pytest.fixture
-def page(browser, server):
-    page = serving.open_page(browser, server.url)
-    yield page
-    page.context.close()
+def page(context, server):
+    """A new visitor, with nothing stored in the browser."""
+    blank = context.new_page()
+    context.new_cdp_session(blank).send(
+        "Storage.clearDataForOrigin", {"origin": server.url, "storageTypes": "local_storage,cookies"}
+    )
+    blank.close()
+    yield serving.open_page_in(context, server.url)
+    for page in context.pages:
+        page.close()

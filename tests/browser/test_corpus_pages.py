@@ -76,7 +76,7 @@ def test_the_leaderboard_opens_follows_the_languages_and_takes_a_newcomer(page):
     expect(board).to_contain_text("Premium against English")
     expect(board.locator("section", has_text="Premium against").locator("tr", has_text="Amharic")).to_contain_text("–")
     page.get_by_role("button", name="Arabic dialects").click()
-    expect(board.locator("section", has_text="dialects against")).to_contain_text("Moroccan Arabic")
+    expect(board.locator('[aria-label="Arabic dialects against Standard Arabic"]')).to_contain_text("Moroccan Arabic")
     expect(board).not_to_contain_text("Amharic")
 
     page.get_by_text("Add another tokenizer").click()

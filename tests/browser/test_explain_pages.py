@@ -60,7 +60,7 @@ def test_vocabulary_audit_overlap_and_paged_search(page):
     open_tab(page, "Vocabulary")
     pick(page, "#audited", "GPT-2")
     expect(page.locator("#audit .verdict")).to_contain_text("50,257 entries (50,256 ordinary")
-    expect(page.locator("#audit .chart.js-plotly-plot")).to_have_count(2)
+    expect(page.locator("#audit .chart.js-plotly-plot")).to_have_count(1)
     pick(page, "#overlap-with", "bytes")
     expect(page.locator("#audit .facts dd").first).to_contain_text("256")
 

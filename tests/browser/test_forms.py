@@ -51,7 +51,7 @@ def test_an_upload_is_previewed_and_offers_only_the_options_that_apply(page):
 
     for box, column in (("field", "reply"), ("group-by", "dialect")):
         page.locator(f"#benchmark-{box} input").click()
-        page.get_by_role("option", name=column).click()
+        page.locator(f"#benchmark-{box}").get_by_role("option", name=column).click()
         page.locator(f"#benchmark-{box} input").blur()
     expect(preview.locator("td")).to_have_text(["Gulf", "شكرا", "Egyptian", "تسلم"])
     expect(page.locator("#benchmark-code")).to_be_hidden()
@@ -63,7 +63,7 @@ def test_an_upload_is_previewed_and_offers_only_the_options_that_apply(page):
 
 def test_a_chart_downloads_as_a_picture(page):
     picture = ElementTree.fromstring(download(page, "#comparison figure >> nth=0", "SVG"))
-    assert {"XLM-R", "mBERT", "GPT-2"} <= set(picture.itertext())
+    assert {"XLM-R", "mBERT", "GPT-2"} <= set(map(str.strip, picture.itertext()))
     with page.expect_download() as caught:
         button(page.locator("#comparison"), "PNG").first.click()
     assert caught.value.path().read_bytes().startswith(b"\x89PNG")

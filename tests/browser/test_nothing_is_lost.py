@@ -245,10 +245,10 @@ def test_your_files_are_listed_removed_and_cleared(page):
     expect(panel).to_contain_text("until 1 hour after you last use this page")
     panel.locator("summary").click()
     expect(panel.locator("li bdi")).to_have_text(["own.json", path.name])
-    button(page, f"Remove {path.name}").click()
+    button(page, f"Remove {path.name} from the server").click()
     expect(page.locator("#benchmark-files .file-preview")).to_have_count(0)
     assert not path.exists()
-    button(page, "Remove own.json").click()
+    button(page, "Remove own.json from the server").click()
     expect(page.locator("#picker")).not_to_contain_text("own.json")
 
     path = Path(upload_corpus(page))
@@ -296,7 +296,7 @@ def test_two_tabs_and_a_link_take_nothing_from_each_other(page):
 
     second.on("dialog", lambda dialog: dialog.accept())
     second.locator("#your-files summary").click()
-    button(second, "Remove corpus.txt").click()
+    button(second, "Remove corpus.txt from the server").click()
     until(lambda: second.title() and not path.exists())
     page.reload()
     expect(page.locator("#notice-removed")).to_contain_text("another tab")

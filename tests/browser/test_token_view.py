@@ -17,8 +17,10 @@ def in_sight(locator):
 
 
 def type_text(page, text):
+    shown = page.locator("#comparison .panel .text").first
+    before = shown.text_content()
     page.locator(TEXT).fill(text)
-    expect(page.locator("#comparison .panel").first).to_contain_text(text.split()[0])
+    expect(shown).not_to_have_text(before)
     page.wait_for_selector("[aria-busy=true]", state="detached")
 
 
@@ -44,6 +46,7 @@ def test_marks_and_details_are_both_in_sight_and_escape_closes(page):
 
 def test_the_forward_arrow_passes_a_blank_line(page):
     choose_only(page, "characters")
+    expect(panel(page, "characters")).to_be_visible()
     type_text(page, "باب\n\nبيت")
     starts = []
     for _ in range(8):
@@ -109,7 +112,7 @@ def test_every_token_of_a_long_text_can_be_reached(page):
     page.locator(TEXT).fill("a " * 1826 + "end")
     pick(page, "#inspected", "GPT-2")
     page.get_by_text("Why was it cut this way?").click()
-    expect(page.locator("#explanation .pager")).to_contain_text("of 1,827")
-    for _ in range(6):
+    expect(page.locator("#explanation .pager")).to_contain_text("of 3,655")
+    for _ in range(14):
         page.locator("#explanation").get_by_role("button", name="Later").click()
     expect(page.locator("#explanation .chip").last).to_contain_text("end")

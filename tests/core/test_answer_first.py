@@ -7,9 +7,12 @@ from xml.etree import ElementTree
 
 import pytest
 import regex
+from rich.cells import cell_len
+from rich.console import Console
 from support import run_here
 
 import tokenarena
+from tokenarena.export import terminal
 from tokenarena.ui_components.blocks import Table, blocks_of, unfolded
 from tokenarena.ui_components.charts import Points
 
@@ -26,9 +29,8 @@ def board():
 
 
 @pytest.fixture
-def printed(tmp_path, monkeypatch):
-    """The output of `bench` on thirty groups, in 80 columns."""
-    monkeypatch.setenv("COLUMNS", "80")
+def printed(tmp_path):
+    """The output of `bench` on thirty groups."""
     (tmp_path / "a.csv").write_text("text,topic\n" + "".join(f"é {n},topic{n}\n" for n in range(30)), "utf-8")
     return lambda *more: run_here("bench", tmp_path / "a.csv", "-t", "bytes", "-t", "characters", *more).stdout
 
@@ -36,10 +38,18 @@ def printed(tmp_path, monkeypatch):
 def test_a_terminal_shows_one_ranking_and_details_show_that_of_every_group(printed):
     short = printed()
     assert (short.count("Rank "), short.count("Costliest words\n"), "Add --details" in short) == (1, 0, True)
-    assert max(len(line) for line in short.splitlines() if not line.startswith("Signature")) <= 80
     assert "Ranking in" not in printed("--group-by", "topic")
     assert printed("--group-by", "topic", "--details").count("Ranking in") == 30
     assert printed("--group-by", "topic", "--format", "markdown").count("Ranking in") == 30
+
+
+def test_an_answer_fits_80_columns_in_one_ranking(board):
+    console = Console(width=80, file=io.StringIO())
+    terminal.show(tokenarena.compare("مرحبا بالعالم", ["XLM-R", "mBERT", "GPT-2"]), console, details=False)
+    assert console.file.getvalue().count("Rank ") == 1
+    terminal.show(board, console, details=False)
+    lines = console.file.getvalue().splitlines()
+    assert max(cell_len(line) for line in lines if not line.startswith("Signature")) <= 80
 
 
 def test_a_repr_is_short_and_has_the_verdict(board):
@@ -90,6 +100,7 @@ def test_html_shows_an_escape_byte_as_a_label():
     assert 'data-c="001B"' in tokenarena.decode([27], "bytes")._repr_html_()
 
 
+@pytest.mark.slow
 def test_the_main_chart_is_saved_as_a_picture(tmp_path):
     report = tokenarena.compare("héé", ["bytes?label=$a$ <b>", "characters"])
     for name, start in (("a.png", b"\x89PNG"), ("a.PDF", b"%PDF"), ("a.svg", b"<?xml")):

@@ -1,6 +1,8 @@
 """What the page's forms rest on: previews, the sorting of uploads, and messages in the page's words."""
 
 import ast
+import json
+import string
 
 import pytest
 import regex
@@ -65,7 +67,8 @@ def sorted_names(folder, files, entries=None):
 
 def test_uploads_are_sorted_into_tokenizers(tmp_path):
     whole, listed = word_level("a").to_str(), "[PAD]\n[UNK]\n[CLS]\n[SEP]\na\n"
-    pair = {"vocab.json": '{"a": 0, "b": 1, "ab": 2}', "merges.txt": "#version: 0.2\na b\n"}
+    vocabulary = {entry: number for number, entry in enumerate([*string.ascii_lowercase, "ab"])}
+    pair = {"vocab.json": json.dumps(vocabulary), "merges.txt": "#version: 0.2\na b\n"}
     assert sorted_names(tmp_path, {"x.json": whole, **pair}) == ([["x.json"], [*pair]], [])
 
     formats = {"tokenizer.json": whole, "vocab.txt": listed}

@@ -150,5 +150,5 @@ def _fairness_row(row: Fairness, card: Card) -> Row:
     if row.not_measured:
         return Row(named, f"Not measured in {plural(row.not_measured, 'language')}.", "muted")
     gini = replace(metric_cell("gini", row.gini), interval=list(map(METRICS["gini"].show, row.interval or [])))
-    left_out = f"{row.left_out} of {row.left_out + row.languages}"
+    left_out = Cell(str(row.left_out), f"of {row.left_out + row.languages}")
     return Row([*named, metric_cell("gini_shared", row.gini_shared), gini, left_out])

@@ -7,7 +7,7 @@
   function nameChips() {
     for (const button of document.querySelectorAll(".token > .token-remove")) {
       const label = `Remove ${button.parentNode.textContent.trim()}`;
-      if (button.ariaLabel !== label) Object.assign(button, { ariaLabel: label, title: label });
+      if (button.ariaLabel !== label || button.title !== label) Object.assign(button, { ariaLabel: label, title: label });
     }
   }
 
