@@ -1,5 +1,9 @@
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+gc.set_threshold(100_000)  # The default spends much of the time on searching big vocabularies for cycles.
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+from gradio_client import Client
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parent.parent
@@ -93,6 +94,11 @@ def _wait_for(server):
         except OSError:
             time.sleep(0.2)
     raise RuntimeError(f"The server did not start:\n{server.log()}")
+
+
+def client_of(server, **options):
+    """Gradio's own client, which would give a server that is still starting only five seconds."""
+    return Client(server.url, verbose=False, httpx_kwargs={"timeout": 60}, **options)
 
 
 @contextmanager

@@ -227,7 +227,6 @@ def direction(text: str, otherwise: str = "ltr") -> str:
     return otherwise if right == left else "rtl" if right > left else "ltr"
 
 
-@lru_cache(maxsize=4)
 def line_directions(text: str) -> list[str]:
     """A line without letters goes with the whole text."""
     whole = direction(text)

@@ -29,13 +29,18 @@ def context(browser):
 
 
 @pytest.fixture
-def page(context, server):
+def address(server):
+    return server.url
+
+
+@pytest.fixture
+def page(context, address):
     """A new visitor, with nothing stored in the browser."""
     blank = context.new_page()
     context.new_cdp_session(blank).send(
-        "Storage.clearDataForOrigin", {"origin": server.url, "storageTypes": "local_storage,cookies"}
+        "Storage.clearDataForOrigin", {"origin": address, "storageTypes": "local_storage,cookies"}
     )
     blank.close()
-    yield serving.open_page_in(context, server.url)
+    yield serving.open_page_in(context, address)
     for page in context.pages:
         page.close()

@@ -3,10 +3,9 @@
 import json
 
 import pytest
-from gradio_client import Client
 from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
-from serving import download, free_port, open_page, open_tab, panel, pick, serve
+from serving import client_of, download, free_port, open_page, open_tab, panel, pick, serve
 from tiny import tiny_file
 
 from tokenarena import catalogue
@@ -168,7 +167,7 @@ def test_with_no_network_the_baselines_stand_in(browser, tmp_path):
 
 
 def test_the_two_endpoints(server):
-    client = Client(server.url, verbose=False)
+    client = client_of(server)
     assert set(client.view_api(return_format="dict")["named_endpoints"]) == {"/inspect", "/compare"}
     inspected = client.predict(text="Hello world", tokenizer="gpt2", api_name="/inspect")
     assert [token["id"] for token in inspected["results"][0]["tokens"]] == [15496, 995]

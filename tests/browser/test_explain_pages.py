@@ -69,7 +69,7 @@ def test_vocabulary_audit_overlap_and_paged_search(page):
     expect(page.locator("#matches")).to_contain_text("120 entries match. Page 1 of 3.")
     page.get_by_role("button", name="Later").click()
     expect(page.locator("#matches tbody td").first).to_have_text("50")
-    assert download(page, "#matches + .downloads", "CSV").splitlines()[-1].startswith("GPT-2,119,")
+    assert download(page, "#matches + .downloads", "CSV").splitlines()[-1].startswith("119,»,bb,")
     page.get_by_label("Regular expression").check()
     page.fill("#query input", "(")
     expect(page.locator("#matches .error")).to_contain_text("not valid")

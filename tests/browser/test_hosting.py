@@ -12,11 +12,10 @@ import urllib.request
 import httpx2
 import pytest
 import regex
-from gradio_client import Client
 from gradio_client.exceptions import AppError
 from huggingface_hub.utils import filter_repo_objects
 from playwright.sync_api import expect
-from serving import open_page, open_tab, pick, serve
+from serving import client_of, open_page, open_tab, pick, serve
 from support import ROOT
 from tiny import tiny_file
 
@@ -77,7 +76,7 @@ def test_the_space_serves_a_comparison_and_preloads_nothing(browser, space):
 
 def test_no_typed_name_reaches_the_servers_files(browser, space):
     real = str(tiny_file("nfc_bytes.json"))
-    answer = Client(space.url, verbose=False).predict("a", [real, "/no/such/file.json", "bytes"], api_name="/compare")
+    answer = client_of(space).predict("a", [real, "/no/such/file.json", "bytes"], api_name="/compare")
     _, existing, absent = (result["error"] for result in answer["results"])
     assert existing == absent is not None
     page = open_page(browser, space.url)
@@ -89,7 +88,7 @@ def test_no_typed_name_reaches_the_servers_files(browser, space):
 
 def test_limits_hold_for_the_endpoints_and_for_uploads(space):
     with pytest.raises(AppError, match="limit of 1,000 characters"):
-        Client(space.url, verbose=False).predict("a" * 1001, "bytes", api_name="/inspect")
+        client_of(space).predict("a" * 1001, "bytes", api_name="/inspect")
     oversized = urllib.request.Request(f"{space.url}/gradio_api/upload", b"", {"Content-Length": "9000000"})
     with pytest.raises(urllib.error.HTTPError, match="413"):
         urllib.request.urlopen(oversized)
@@ -131,8 +130,8 @@ def test_listening_beyond_loopback_turns_public_mode_on():
 def test_a_password_closes_the_page_and_the_endpoints(browser):
     with serve(env={"TOKENARENA_PASSWORD": "open sesame"}) as server:
         with pytest.raises(ValueError, match=r"(?i)credentials|login|auth"):
-            Client(server.url, verbose=False)
-        client = Client(server.url, auth=("arena", "open sesame"), verbose=False)
+            client_of(server)
+        client = client_of(server, auth=("arena", "open sesame"))
         assert client.predict("é", "bytes", api_name="/inspect")["results"][0]["counts"]["tokens"] == 2
         assert httpx2.post(f"{server.url}/gradio_api/upload", files={"files": ("a.txt", b"a")}).status_code == 401
         assert httpx2.get(f"{server.url}/gradio_api/file=a.txt").status_code == 401
@@ -147,17 +146,17 @@ def test_a_password_closes_the_page_and_the_endpoints(browser):
         page.close()
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_installed_outside_the_checkout_it_serves_the_app_with_its_assets(browser, python, checkout, tmp_path, way):
-    if way == "wheel":
-        run(*UV, "build", "--wheel", "--out-dir", tmp_path, checkout)
-        source = next(tmp_path.glob("*.whl"))
-    else:
-        git = ["git", "-C", checkout, "-c", "user.name=test", "-c", "user.email=test@example.org"]
-        for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "test"]):
-            run(*git, *step)
-        source = f"git+{checkout.as_uri()}"
-    run(*UV, "pip", "install", "--python", python, "--no-deps", "--reinstall", source)
+def test_installed_from_git_or_a_wheel_it_serves_the_app_with_its_assets(browser, python, checkout, tmp_path):
+    def install(source):
+        run(*UV, "pip", "install", "--python", python, "--no-deps", "--reinstall", source)
+        package = next(python.parents[1].glob("lib/*/site-packages/tokenarena"))
+        return {path: path.read_bytes() for path in package.rglob("*") if path.is_file()}
+
+    git = ["git", "-C", checkout, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "test"]):
+        run(*git, *step)
+    run(*UV, "build", "--wheel", "--out-dir", tmp_path, checkout)
+    assert install(f"git+{checkout.as_uri()}") == install(next(tmp_path.glob("*.whl")))
     with serve([python.with_name("tokenarena")], OUTSIDE, tmp_path) as server:
         page = open_page(browser, server.url)
         expect(page.locator("#comparison .text .c0").first).to_have_css("background-color", "rgb(207, 227, 255)")

@@ -28,17 +28,15 @@ def server():
         yield server
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def relay(server):
     with Relay(server) as relay:
         yield relay
 
 
 @pytest.fixture
-def page(browser, relay):
-    page = open_page(browser, relay.url)
-    yield page
-    page.context.close()
+def address(relay):
+    return relay.url
 
 
 def upload_corpus(page, box="#benchmark-files", name="corpus.txt"):

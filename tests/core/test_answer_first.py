@@ -17,6 +17,8 @@ from tokenarena.ui_components.blocks import Table, blocks_of, unfolded
 from tokenarena.ui_components.charts import Points
 
 LANGUAGES = ["Hindi", "Spanish", "French", "Russian", "Bengali", "Swahili", "Standard Arabic"]
+# With a share too small to print, a missing figure, and the one word that the column "Round trip" holds here.
+LATEX_NUMBER = r"([-+]|\\textless\{\})?[\d,.]*(\\%)?|--|exact"
 
 
 def tables(result):
@@ -79,7 +81,7 @@ def test_latex_cells_hold_numbers_only(board):
         ):
             rows = (line.removesuffix(r" \\").split(" & ") for line in body.splitlines())
             cells = {cell for row in rows for side, cell in zip(alignments, row, strict=True) if side == "r"}
-            assert [cell for cell in cells if not regex.fullmatch(r"[-+]?[\d,.]*(\\%)?|--", cell)] == []
+            assert [cell for cell in cells if not regex.fullmatch(LATEX_NUMBER, cell)] == []
     assert r"characters & 17 &" in tokenarena.render(report, "latex")
 
 

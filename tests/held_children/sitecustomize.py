@@ -1,9 +1,12 @@
 """On a test server's path. While the file named in HOLD_CHILDREN exists, child processes wait at their start."""
 
+import gc
 import os
 import sys
 import time
 from pathlib import Path
+
+gc.set_threshold(100_000)  # Importing Gradio then takes a fifth less.
 
 if "loky.backend.popen_loky_posix" in sys.orig_argv:
     hold = Path(os.environ["HOLD_CHILDREN"])

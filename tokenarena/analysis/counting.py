@@ -1,7 +1,6 @@
 """Counts of tokens and words in one passage, by segment. This is the one definition of each."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -123,6 +122,5 @@ def _holds_whole_core(passage: Passage, backend: Backend, cores: np.ndarray, ids
     return holds & ((backend.flags(ids) & UNKNOWN) == 0)
 
 
-@lru_cache(maxsize=1 << 14)
 def _is_within(word: bytes, token: bytes) -> bool:
     return utils.fold(word.decode()) in utils.fold(token.decode(errors="ignore"))

@@ -146,12 +146,12 @@ def _long_table(table: Table) -> Segments:
         pad = "{1}{0}" if column.numeric else "{0}{1}"
         columns.append([pad.format(text, " " * (width - size)) for text, size in cells])
     head, *lines = (f" {'  '.join(row)}".rstrip() for row in zip(*columns, strict=True))
-    return Segments([Segment("\n".join(["", head, " " + "─" * (sum(widths) + 2 * len(widths) - 2), *lines, "\n"]))])
+    return Segments([Segment("\n".join([head, " " + "─" * (sum(widths) + 2 * len(widths) - 2), *lines, "\n"]))])
 
 
 def _print_table(table: Table, console: Console, *, whole: bool) -> None:
     def build(chosen: list[int]) -> RichTable:
-        grid = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         is_tight = _width(table, chosen) <= console.width < _width(table, chosen, wrapped=False)
         for place in chosen:
             column, width = table.columns[place], _width(table, [place]) - 2 if is_tight else None
@@ -162,12 +162,12 @@ def _print_table(table: Table, console: Console, *, whole: bool) -> None:
         return grid
 
     if table.title:
-        console.print(Text(spelled_out(table.title), "bold"), end="")
+        console.print(Text(spelled_out(table.title), "bold"))
     if len(table.rows) > _LONG:
         console.print(_long_table(table), soft_wrap=True)
     else:
         for chosen in [[*range(len(table.columns))]] if whole else _column_groups(table, console.width):
-            console.print(build(chosen))
+            console.print(Padding(build(chosen), (0, 1, 1, 1), expand=False))
     for note in table_notes(table):
         console.print(Text(spelled_out(note)))
     if caption := full_caption(table):

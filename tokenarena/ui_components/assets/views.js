@@ -4,6 +4,7 @@
   const liveViews = new Map();
   const jobViews = new Map();
   const stale = new Set();
+  const askedPages = new Map(); // by a view's content, until its inputs change
   let restored = false;
   let status;
 
@@ -25,19 +26,19 @@
     window.arenaOverflow();
   };
 
-  // The pager counts the step at once, so that a second press before the answer goes a second page.
-  function turnPage(button, trigger) {
+  // A step counts from the page last asked for, which may not have arrived, so that no quick press is lost.
+  function turnPage(button, content, trigger) {
     const { dataset } = button.parentNode;
-    const state = JSON.parse(dataset.state);
+    const state = { ...JSON.parse(dataset.state), ...askedPages.get(content) };
     state[dataset.key] += +button.dataset.step;
     if (state[dataset.key] < 0 || state[dataset.key] >= +dataset.count) return;
-    dataset.state = JSON.stringify(state);
+    askedPages.set(content, state);
     trigger("submit", state);
   }
 
   function passActionsOn(content, trigger) {
     content.addEventListener("click", ({ target }) => {
-      if (target.dataset.step) turnPage(target, trigger);
+      if (target.dataset.step) turnPage(target, content, trigger);
       else if (target.dataset.action) trigger("click", JSON.parse(target.dataset.action));
     });
   }
@@ -51,6 +52,7 @@
     const view = liveViews.get(name);
     if (!view || !(now || isReady(view)) || !stale.delete(name)) return;
     view.element.setAttribute("aria-busy", "true");
+    askedPages.delete(view.content);
     view.trigger("submit");
   }
 
@@ -82,7 +84,7 @@
     watch("value", paint);
     paint();
     if (!props.live) return;
-    liveViews.set(name, { element, trigger, patient: props.patient });
+    liveViews.set(name, { element, content, trigger, patient: props.patient });
     stale.add(name);
     new ResizeObserver(() => refresh(name)).observe(element.parentNode);
   };
