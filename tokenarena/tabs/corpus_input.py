@@ -20,7 +20,7 @@ from tokenarena.ui_components.preview import preview_blocks
 from tokenarena.ui_components.wording import LABELS
 
 EXAMPLE = Location(files("tokenarena") / "example.csv")  # model-written, with the columns `language` and `text`
-_FORMATS = [("By the file's ending", ""), *((one.label, kind) for kind, one in FORMATS.items())]
+_FORMATS = [("By its ending", ""), *((one.label, kind) for kind, one in FORMATS.items())]
 _FLORES = Preview(flags={"--lang", "--reference", "--split", "--join"})
 _ABOUT_FLORES = "FLORES-200 has the same 1,012 sentences in 204 languages. It is downloaded once (26 MB)."
 

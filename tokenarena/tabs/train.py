@@ -101,7 +101,7 @@ def build(shared: Shared) -> None:
 
 def _example(workspace: Workspace, *values: Any) -> Task:
     """It does what the form is set to do, at sizes that suit so small a corpus."""
-    form = _Form(*values)._replace(size=800, base="GPT-2", add=300, keep=2_000, weights=None, sweep=False)
+    form = _Form(*values)._replace(size=700, base="GPT-2", add=300, keep=2_000, weights=None, sweep=False)
     names = itertools.chain(["Example"], (f"Example {number}" for number in itertools.count(2)))
     name = next(name for name in names if not workspace.shelf.is_taken(name))
     measured = {} if form.mode == _CONVERT else {"hold_out": 0.15}

@@ -165,7 +165,8 @@ def _matches(result: Matches) -> list[Block]:
         for match in result.matches
     ]
     amount = "1 entry matches" if result.total == 1 else f"{result.total:,} entries match"
-    return [Paragraph(f"{amount}. Page {result.page:,} of {result.pages:,}."), Table("", columns, rows)]
+    page = f" Page {result.page:,} of {result.pages:,}." if result.pages > 1 else ""
+    return [Paragraph(f"{amount}.{page}"), Table("", columns, rows)]
 
 
 def pager(result: Matches) -> list[Block]:

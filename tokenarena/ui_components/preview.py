@@ -4,6 +4,8 @@ from tokenarena.corpus.preview import Preview
 from tokenarena.ui_components.blocks import Block, Cell, Column, Paragraph, Row, Table
 from tokenarena.utils import listed, plural, printable
 
+_NAME_CHARS = 16
+
 
 def preview_blocks(seen: Preview) -> list[Block]:
     notices: list[Block] = [Paragraph(notice, "notice") for notice in seen.notices]
@@ -11,7 +13,7 @@ def preview_blocks(seen: Preview) -> list[Block]:
         return [Paragraph(seen.problem or "The corpus has no text.", "error"), *notices]
     column = listed(list(dict.fromkeys(one.column or "Document" for one in seen.read)))
     columns = {
-        "File": [one.file for one in seen.samples] if seen.files > 1 else [],
+        "File": [_end_of(one.file) for one in seen.samples] if seen.files > 1 else [],
         "Group": [one.group or "" for one in seen.samples],
     }
     shown = [(label, cells) for label, cells in columns.items() if any(cells)]
@@ -21,3 +23,8 @@ def preview_blocks(seen: Preview) -> list[Block]:
     amount = plural(seen.languages, "language") if seen.languages else plural(seen.files, "file")
     title = f"The first documents, as they will be read ({formats}, {amount})"
     return [Table(title, [Column(label) for label, _ in shown], rows), *notices]
+
+
+def _end_of(name: str) -> str:
+    """The files of a corpus differ at the end of their names."""
+    return name if len(name) <= _NAME_CHARS else f"…{name[3 - _NAME_CHARS :]}"
