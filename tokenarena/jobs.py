@@ -8,7 +8,7 @@ from loky.backend import get_context
 
 from tokenarena import config
 from tokenarena.errors import TokenArenaError, report_bug
-from tokenarena.processes import restrict
+from tokenarena.processes import deaf_to_ctrl_c, restrict
 
 _NICENESS = 15
 _CRASHED = "The run crashed or ran out of memory. Try a smaller file."
@@ -21,7 +21,8 @@ class Job:
         context = get_context("loky")  # Unlike spawn, it does not run the program's main module again.
         self._messages, sender = context.Pipe(duplex=False)
         self._process = context.Process(target=_run, args=(work, sender, config.JOB_MB.value))
-        self._process.start()
+        with deaf_to_ctrl_c():
+            self._process.start()
         sender.close()
         self._deadline = time.monotonic() + config.JOB_SECONDS.value
         self.doing: str = "Starting"

@@ -2,11 +2,14 @@
 
 import ctypes
 import os
+import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
 from typing import TypeVar
 
 from tokenarena import config
@@ -54,6 +57,20 @@ def restrict(megabytes: int, niceness: int = 5) -> None:
         inherited = [limit for limit in resource.getrlimit(resource.RLIMIT_DATA) if limit != resource.RLIM_INFINITY]
         resource.setrlimit(resource.RLIMIT_DATA, (min([megabytes * config.MEGABYTE, *inherited]),) * 2)
     exit_with_parent()
+
+
+@contextmanager
+def deaf_to_ctrl_c() -> Iterator[None]:
+    """A child that is started in the block inherits this, so it prints no traceback. Its parent ends it."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # The first child would start this helper, and that unblocks the signal.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def exit_with_parent() -> None:

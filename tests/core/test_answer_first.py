@@ -82,7 +82,7 @@ def test_latex_cells_hold_numbers_only(board):
             rows = (line.removesuffix(r" \\").split(" & ") for line in body.splitlines())
             cells = {cell for row in rows for side, cell in zip(alignments, row, strict=True) if side == "r"}
             assert [cell for cell in cells if not regex.fullmatch(LATEX_NUMBER, cell)] == []
-    assert r"characters & 17 &" in tokenarena.render(report, "latex")
+    assert "& Characters & 17 & 4.25 &" in tokenarena.render(report, "latex")
 
 
 def test_csv_names_the_neighbour_within_the_noise():

@@ -161,10 +161,12 @@ def test_a_script_without_a_guard_runs_once_and_ctrl_c_leaves_no_child(tmp_path)
         "    input()\n"
     )
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    options = {"env": os.environ | {"PYTHONPATH": str(ROOT)}, "text": True, "start_new_session": True}
+    (hold := tmp_path / "hold").touch()
+    held = {"PYTHONPATH": f"{ROOT}:{ROOT}/tests/held_children", "HOLD_CHILDREN": str(hold)}
+    options = {"env": os.environ | held, "text": True, "start_new_session": True}
     with subprocess.Popen([sys.executable, tmp_path / "script.py"], **pipes, **options) as script:
         try:
-            while script.poll() is None and not running_workers(script.pid):
+            while script.poll() is None and not hold.with_suffix(".waiting").exists():  # The worker is still starting.
                 time.sleep(0.05)
             os.killpg(script.pid, signal.SIGINT)  # as a terminal does
             assert [script.stdout.readline() for _ in range(2)] == ["started\n", "stopped\n"]

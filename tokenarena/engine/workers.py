@@ -9,7 +9,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from tokenarena.corpus.stream import Stream
 from tokenarena.engine.counter import Exchange, ShardCounter
 from tokenarena.engine.shards import CorpusCounts, Shard
 from tokenarena.errors import TokenArenaError
-from tokenarena.processes import exit_with_parent
+from tokenarena.processes import deaf_to_ctrl_c, exit_with_parent
 from tokenarena.tokenizer_manager import Tokenizer
 
 BYTES_PER_WORKER = 12_000_000  # Less text than this does not pay for loading the tokenizers again.
@@ -95,7 +95,7 @@ class LocalWorkers:
             ours, theirs = context.Pipe()
             child = context.Process(target=_serve, args=(theirs,), env=_ONE_THREAD)
             try:
-                with _deaf_to_ctrl_c():
+                with deaf_to_ctrl_c():
                     child.start()
                     self._children.append(child)
             except (OSError, AssertionError):  # A daemonic process may have no children.
@@ -142,17 +142,6 @@ class LocalWorkers:
         except Exception:
             if task and not task.outcome.done():
                 self._tasks.put(task)
-
-
-@contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """A child inherits this, so it prints no traceback. It is ended by this process."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT]) if hasattr(signal, "pthread_sigmask") else None
-    try:
-        yield
-    finally:
-        if before is not None:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(connection: Any) -> None:
