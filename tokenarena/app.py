@@ -47,6 +47,7 @@ _TABS = {
     "Train": train,
 }
 _MASTHEAD = '<header class="masthead"><h1>Tokenizer Arena</h1><p>Which tokenizer suits your text, and why.</p></header>'
+_QUEUE_POLL_SECONDS = 0.05
 # Each script may use those before it.
 _SCRIPTS = (
     "notices",
@@ -85,7 +86,10 @@ def build() -> gr.Blocks:
         endpoints.build(shared)
         browser_state.build(shared, demo)
     demo.workspaces = workspaces
-    return demo.queue(max_size=config.QUEUE.value, api_open=False)
+    demo.queue(max_size=config.QUEUE.value, api_open=False)
+    # Only API calls use the queue. Looking at it every millisecond would cost an idle server a tenth of a core.
+    demo._queue.sleep_when_free = demo._queue.progress_update_sleep_when_free = _QUEUE_POLL_SECONDS
+    return demo
 
 
 def launch(
