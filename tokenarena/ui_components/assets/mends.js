@@ -18,6 +18,13 @@
     if (bar && header && header.parentNode !== bar.parentNode) bar.after(header);
   }
 
+  // The style sheet could find the open tab with `:has`, but each keystroke would then restyle the whole page.
+  function noteOpenTab() {
+    const open = [...document.querySelectorAll("#tabs > .tabitem")].find((tab) => tab.style.display !== "none");
+    const header = document.getElementById("header");
+    if (open && header && header.dataset.open !== open.id) header.dataset.open = open.id;
+  }
+
   function directionsOf(text) {
     const letters = (text.match(/\p{L}/gu) ?? []).map((letter) => RIGHT_TO_LEFT.test(letter));
     return { first: letters[0] ?? false, most: 2 * letters.filter(Boolean).length > letters.length };
@@ -39,9 +46,10 @@
       due = undefined;
       nameChips();
       placeHeader();
+      noteOpenTab();
       document.querySelectorAll("textarea").forEach(turn);
     });
   }
-  new MutationObserver(mend).observe(document.body, { childList: true, characterData: true, subtree: true });
+  new MutationObserver(mend).observe(document.body, { childList: true, characterData: true, attributeFilter: ["style"], subtree: true });
   document.addEventListener("input", mend);
 })();
