@@ -42,7 +42,7 @@ class BusyVisitor(Visitor):
             started = time.perf_counter()
             shown = self.call("comparison", {"text": text})
             times.append(time.perf_counter() - started)
-            assert f"corpus:{Digest.of([text])}" in shown and shown.count('class="panel"') == 3
+            assert f"corpus:{Digest.of([text])}" in shown and shown.count("data-name=") == 3
         return times
 
     def train_until(self, deadline: float, text: str) -> int:
