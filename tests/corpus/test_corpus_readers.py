@@ -135,7 +135,7 @@ def test_malformed_records_are_reported_with_their_line(tmp_path):
         ("x.csv", "text,TEXT ,text\na,b,c\n", "more than one column"),
         ("x.csv", "A title for it\nsentence\none\n", "title"),
         ("x.jsonl", '{"a": "x", "b": "y"}', "--field: a, b"),
-        ("x.jsonl", '{"id": "1"}\n{"id": "2", "text": "y"}', "--field: id, text"),
+        ("x.jsonl", '{"id": "1"}\n{"id": "2", "body": "y"}', "--field: id, body"),
         ("x.json", '{"train": ["a"], "test": ["b"]}', "several lists"),
         ("x.json", '["a", "b', "cut short"),
         ("x.txt", "مرحبا".encode("cp1256"), "--encoding"),
@@ -187,3 +187,15 @@ def test_a_gzip_bomb_is_refused(tmp_path, monkeypatch, content):
     monkeypatch.setenv("TOKENARENA_CORPUS_MB", "1")
     with pytest.raises(TokenArenaError, match="over the limit"):
         list(Documents(write(tmp_path, "bomb.gz", gzip.compress(content))))
+
+
+@pytest.mark.parametrize("textless", [{"id": 0, "lang": "ar"}, {"note": "exported by hand"}])
+@pytest.mark.parametrize("name", ["x.json", "x.jsonl"])
+def test_a_first_record_without_text_is_left_out_like_any_other(name, textless, tmp_path):
+    records = [textless, {"id": 1, "text": "ab"}, {"id": 2, "text": "cde"}]
+    path = write(
+        tmp_path, name, (json.dumps(records) if name == "x.json" else "\n".join(map(json.dumps, records))).encode()
+    )
+    report = tokenarena.benchmark(path, ["bytes"])
+    assert report["bytes"].counts["tokens"] == 5
+    assert "1: its text is missing" in " ".join(report.notices)

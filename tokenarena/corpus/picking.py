@@ -62,11 +62,13 @@ class _Picker:
     def _choose(self, record: Any) -> None:
         first = _as_object(record)
         names = list(map(str, first))
+        if not find_column(names, TEXT):
+            if key := next(filter(None, map(conversations.key_in, self._sample)), None):
+                self._fields, self._chats = [key], True
+                return
+            names = next((list(map(str, one)) for one in self._sample if find_column(one, TEXT)), names)
         if found := find_column(names, TEXT):
             chosen = [names[place] for place in found]
-        elif key := next(filter(None, map(conversations.key_in, self._sample)), None):
-            self._fields, self._chats = [key], True
-            return
         elif isinstance(record, list):
             chosen = [name for name, item in first.items() if isinstance(item, str)]
         else:
