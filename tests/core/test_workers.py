@@ -71,8 +71,15 @@ def only_children(monkeypatch):
     monkeypatch.setattr(workers.LocalWorkers, "_work_here", stand_by)
 
 
-def running_workers(parent=None):
+def loky_children(parent=None):
     return [one for one in psutil.Process(parent).children() if "loky.backend.popen_loky_posix" in one.cmdline()]
+
+
+@pytest.fixture
+def running_workers():
+    """Lists the children started since. A stranger's tokenizer that another test has cached keeps its own child."""
+    earlier = loky_children()
+    return lambda: [one for one in loky_children() if one not in earlier]
 
 
 @settings(max_examples=25)
@@ -99,7 +106,7 @@ def test_a_frequent_word_is_encoded_once(monkeypatch):
 @pytest.mark.slow
 @settings(max_examples=3)
 @given(st.lists(awkward_text.filter(str.strip), min_size=20, max_size=40), st.booleans())
-def test_several_processes(only_children, tmp_path_factory, documents, is_fast):
+def test_several_processes(only_children, running_workers, tmp_path_factory, documents, is_fast):
     file = tmp_path_factory.mktemp("corpus") / "x.jsonl"
     records = [json.dumps({"text": text, "part": at % 2}) for at, text in enumerate([*documents, *LINES, *documents])]
     file.write_text("\n".join([*records, "{broken"]))
@@ -121,14 +128,14 @@ def test_languages_and_an_iterable_are_spread_too(only_children):
     )
 
 
-def test_a_small_corpus_starts_no_process():
+def test_a_small_corpus_starts_no_process(running_workers):
     started = []
     tokenarena.benchmark(LINES, ["bytes"], workers=8, progress=lambda *_: started.extend(running_workers()))
     assert not started
 
 
 @pytest.mark.slow
-def test_a_worker_that_dies_only_slows_the_run(monkeypatch):
+def test_a_worker_that_dies_only_slows_the_run(monkeypatch, running_workers):
     monkeypatch.setattr(workers, "BYTES_PER_WORKER", 1)
     links, killed = [], []
     monkeypatch.setattr(counter.Exchange, "learn", lambda self, news: links.append(self))
@@ -170,7 +177,7 @@ def test_a_script_without_a_guard_runs_once_and_ctrl_c_leaves_no_child(tmp_path)
                 time.sleep(0.05)
             os.killpg(script.pid, signal.SIGINT)  # as a terminal does
             assert [script.stdout.readline() for _ in range(2)] == ["started\n", "stopped\n"]
-            assert not running_workers(script.pid)
+            assert not loky_children(script.pid)
             assert script.communicate("\n", timeout=60) == ("", "")
         finally:
             script.kill()
