@@ -9,8 +9,9 @@ from mock_hub import Repo, restart
 from specimens import tiny_json
 
 from tokenarena import config
-from tokenarena.tokenizer_manager.loading import load
+from tokenarena.tokenizer_manager.loading import load, readiness
 from tokenarena.tokenizer_manager.origins import Reference
+from tokenarena.tokenizer_manager.selection import Selection
 
 pytestmark = pytest.mark.slow
 GPT_2 = "openai-community/gpt2"
@@ -86,3 +87,14 @@ def test_a_stranger_leaves_no_receipt_and_uses_none(hub):
     hub.repos["a/mine"].access = "private"
     with pytest.raises(Exception, match="no such repo"):
         load(Reference(pinned, stranger=True))
+
+
+def test_what_is_at_hand_comes_one_by_one_and_ahead_of_the_hub(hub):
+    Selection(["GPT-2", "a/mine"]).load_all()
+    restart()
+    groups = Selection(["a/mine", "GPT-2", "bytes"]).as_they_load()
+    assert next(groups)[0].name == "GPT-2"
+    assert readiness("bytes") == "local"  # Nothing is parsed while the caller works.
+    assert next(groups)[0].name == "bytes"
+    list(groups)
+    assert readiness("a/mine") == "loaded"

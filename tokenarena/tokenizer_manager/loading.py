@@ -20,7 +20,7 @@ from tokenarena.tokenizer_manager.backend.framing.makers import MISSING_TEMPLATE
 from tokenarena.tokenizer_manager.backend.protocol import Backend, sha256
 from tokenarena.tokenizer_manager.formats import open_path
 from tokenarena.tokenizer_manager.formats.baselines import BASELINES
-from tokenarena.tokenizer_manager.hub import Snapshot
+from tokenarena.tokenizer_manager.hub import Snapshot, receipts
 from tokenarena.tokenizer_manager.load_cache import LoadCache
 from tokenarena.tokenizer_manager.origins import Origin, Reference, description, resolve
 from tokenarena.utils import without_surrogates
@@ -135,7 +135,7 @@ def _origin_of(tokenizer: str | Reference) -> Origin:
 
 
 def readiness(tokenizer: TokenizerLike) -> Literal["loaded", "local", "remote"]:
-    """Say what loading a tokenizer would take: nothing, reading its files, or asking a server."""
+    """Say what loading a tokenizer would take: nothing, reading its files, or waiting for a server or a child."""
     if isinstance(tokenizer, Tokenizer):
         return "loaded"
     if not isinstance(tokenizer, str | Reference):
@@ -146,7 +146,8 @@ def readiness(tokenizer: TokenizerLike) -> Literal["loaded", "local", "remote"]:
         return "local"
     if origin in _shared():
         return "loaded"
-    return "remote" if origin.kind in ("hub", "tiktoken") else "local"
+    needs_the_hub = origin.kind == "hub" and not receipts.trusted(origin)
+    return "remote" if needs_the_hub or origin.kind == "tiktoken" or origin.stranger else "local"
 
 
 def unload_deleted() -> None:
@@ -202,8 +203,6 @@ def _open_from_tiktoken(name: str) -> _Loaded:
 
 
 def _snapshot_of(origin: Origin) -> Snapshot:
-    from tokenarena.tokenizer_manager.hub import receipts
-
     if receipt := receipts.trusted(origin):
         return Snapshot(receipt.folder)
     from tokenarena.tokenizer_manager.hub import download  # The Hub's client takes a quarter of a second to import.

@@ -1,11 +1,11 @@
 """The tokenizers that the user has chosen for one run, loaded all at once or as they come."""
 
 import os
+from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 from tokenarena import config
 from tokenarena.system.processes import in_background
@@ -13,7 +13,7 @@ from tokenarena.tokenizer_manager import catalogue
 from tokenarena.tokenizer_manager.loading import LoadFailure, Tokenizer, TokenizerLike, name_of, readiness, try_load
 from tokenarena.tokenizer_manager.origins import Reference, part_of_the_catalogue
 
-_LOADS_AT_ONCE = 12  # Most of them only wait for the Hub.
+_LOADS_AT_ONCE = 12  # of those that wait for a server
 
 
 class Selection:
@@ -40,15 +40,15 @@ class Selection:
         if loaded:
             yield list(map(self.load, loaded))
 
-        waiting = iter([*local, *remote])
+        waiting = deque(remote)
         under_way: set[Future[Tokenizer | LoadFailure]] = set()
-        while True:
-            for name in islice(waiting, _LOADS_AT_ONCE - len(under_way)):
-                under_way.add(in_background(partial(self.load, name)))
-            if not under_way:
-                return
-            done, under_way = wait(under_way, return_when=FIRST_COMPLETED)
-            yield [future.result() for future in done]
+        while local or waiting or under_way:
+            while waiting and len(under_way) < _LOADS_AT_ONCE:
+                under_way.add(in_background(partial(self.load, waiting.popleft())))
+            # Parsing a file holds the interpreter lock. In other threads it would only keep the caller from its work.
+            ready = [self.load(local.pop(0))] if local else []
+            done, under_way = wait(under_way, timeout=0 if ready else None, return_when=FIRST_COMPLETED)
+            yield ready + [future.result() for future in done]
 
     def load_all(self) -> list[Tokenizer | LoadFailure]:
         """Return them all, in the order in which they were given. A failure takes the place of its tokenizer."""

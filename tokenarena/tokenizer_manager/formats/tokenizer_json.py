@@ -46,9 +46,9 @@ class JsonBackend(Backend):
         if algorithm == "BPE":
             # The library would remember words in each thread, 9 MB of them, and keep them when the tokenizer is gone.
             model._resize_cache(0)
-        if algorithm != "Unigram":  # whose ids are places in a list
+        if algorithm != "Unigram" and _has_gaps(tokenizer):  # A Unigram's ids are places in a list.
             ids = tokenizer.get_vocab(with_added_tokens=False).values()
-            highest_id = max(ids, default=0)
+            highest_id = max(ids)
             check_id(highest_id)
             if highest_id >= len(ids) and shadowed is None:  # A gap in the ids may come from a piece listed twice.
                 shadowed = shadowed_ids(_listed_pieces(source))
@@ -79,6 +79,7 @@ class JsonBackend(Backend):
         size += sum(model.id_to_token(token_id) is None for token_id in self._added)
         if not size:
             raise TokenizerError("Its vocabulary is empty. Train the tokenizer before saving it.")
+        check_id(size - 1)
         accents_mark = b" accents" if "keep_accents" in settings else b""
         self.info = Info(
             format=format or "tokenizer.json",
@@ -260,6 +261,12 @@ class JsonBackend(Backend):
         whole = Tokenizer.from_str(self._tokenizer.to_str())
         whole.post_processor = self._post_processor
         return whole.to_str()
+
+
+def _has_gaps(tokenizer: Tokenizer) -> bool:
+    """Whether its model's ids are not simply 0, 1, 2 and so on. To ask for each is quicker than to list them."""
+    size = tokenizer.get_vocab_size(with_added_tokens=False)
+    return None in map(tokenizer.model.id_to_token, range(size))
 
 
 def _listed_pieces(source: bytes) -> list[tuple[str, int]]:
