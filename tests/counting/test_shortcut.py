@@ -87,7 +87,7 @@ def test_a_sample_of_every_flores_language(monkeypatch):
         shortcut, "allowed", lambda backends, documents: [backend.keeps_words_apart() for backend in backends]
     )
     for code, lines in languages.items():
-        counted = counter.ShardCounter(backends, counter.Method(())).tally(lines[::125], None, lambda share: None)
+        counted = counter.ShardCounter(backends, counter.Method(())).tally(lines[::125], map, lambda share: None)
         assert [integers(outcome.tally) for outcome in counted] == tallies(
             Segmentation.whole(lines[::125]), backends
         ), code

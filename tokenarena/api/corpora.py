@@ -85,6 +85,7 @@ def measure(
     if corpus is None and not lists:
         raise TokenArenaError("There is no corpus. Give a file, a folder, a glob or flores200.")
     opened = Opened() if corpus is None else open_corpora(corpus, options, options, progress)
+    opened.check_sizes()
     if options.per_document and corpus is None:
         raise TokenArenaError(BenchOptions.per_document, " needs a corpus. A word list has no documents.")
     if options.per_document:

@@ -42,7 +42,6 @@ class Corpus:
 
     @classmethod
     def of(cls, name: str, stream: Stream) -> "Corpus":
-        check_size(stream)
         size = 0 if stream.reading.limit else stream.size
         files = [part.file for part in stream.slices]
         return cls(name, "documents", None, stream, stream.log, size, stream.can_be_read_again, files)
@@ -57,6 +56,12 @@ class Opened:
     only_for_reference: bool = False  # The user did not choose that language.
     split: str | None = None
     notices: list[str] = field(default_factory=list)
+
+    def check_sizes(self) -> None:
+        """Refuse any corpus past the size limit. The files of a parallel one have been read already."""
+        for corpus in self.corpora:
+            if isinstance(corpus.documents, Stream):
+                check_size(corpus.documents)
 
 
 def open_stream(sources: CorpusLike, reading: Reading) -> Stream:

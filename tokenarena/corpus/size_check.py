@@ -32,7 +32,7 @@ def _may_be_too_large(parts: list[Slice], reading: Reading, limit: int) -> bool:
         if not is_text:
             return True
         characters = _characters_in(part, reading, limit)
-        if characters > limit:  # No reader takes one such file.
+        if characters > limit:  # For a single file the limit counts markup too, as `Source` does.
             raise texts.corpus_too_large()
         total += characters
         if total > limit:

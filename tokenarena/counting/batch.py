@@ -5,7 +5,6 @@ The work on the text is done once and shared among the tokenizers.
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
@@ -15,7 +14,7 @@ import pyarrow as pa
 from tokenarena import packed, utils
 from tokenarena.counting import loss, word_tables
 from tokenarena.counting.arrays.decoding import decode_documents
-from tokenarena.counting.arrays.segment_cache import Advance, Lookup, SegmentCache
+from tokenarena.counting.arrays.segment_cache import Advance, Lookup, Map, SegmentCache
 from tokenarena.counting.arrays.segment_counts import SegmentCounts
 from tokenarena.counting.arrays.segments import Segmentation
 from tokenarena.counting.arrays.text_order import Amounts, TokensInOrder
@@ -45,17 +44,16 @@ def tally_batch(
     segmentation: Segmentation,
     backends: Sequence[Backend] | SegmentCache,
     *,
-    pool: Executor | None = None,
+    mapper: Map = map,
     advance: Advance | None = None,
 ) -> list[BatchTally | Failure]:
     """Return a tally for each back end.
 
-    With a pool of threads, counting overlaps encoding, at the price of a less exact encoding time.
+    If `mapper` is a pool's, counting overlaps encoding, at the price of a less exact encoding time.
     """
     known = backends if isinstance(backends, SegmentCache) else SegmentCache(backends)
-    weighing = _Weighing(segmentation, known.look_up(segmentation.segments, pool, advance))
-    each = pool.map if pool else map
-    outcomes = list(each(weighing.tally_of, range(len(known.backends)), known.backends))
+    weighing = _Weighing(segmentation, known.look_up(segmentation.segments, mapper, advance))
+    outcomes = list(mapper(weighing.tally_of, range(len(known.backends)), known.backends))
     word_tables.merge(outcome.tally.words for outcome in outcomes if isinstance(outcome, BatchTally))
     return outcomes
 

@@ -3,9 +3,8 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +22,7 @@ MOST_BYTES = 200_000_000
 _LEAST_USE = 0.02  # the share of its segments that a batch must need, or a passage costs more than it saves
 _PASSAGES_AHEAD = 2  # so that a pool has work for each thread, even with one tokenizer
 Advance = Callable[[float], None]  # told the share of the work in each step that is done
+Map = Callable[..., Iterator[Any]]  # `map`, or that of a pool of threads
 
 
 class Lookup(NamedTuple):
@@ -39,7 +39,7 @@ class SegmentCache:
         self.passages: dict[bytes, CountedPassage] = {}  # by name. Another thread may add some at any time.
         self._turn = threading.RLock()
 
-    def look_up(self, segments: Segments, pool: Executor | None, advance: Advance | None) -> Lookup:
+    def look_up(self, segments: Segments, mapper: Map, advance: Advance | None) -> Lookup:
         """Find the counts of some distinct segments. Those that have not been met are counted now."""
         with self._turn:
             known, fast = list(self.passages.values()), self._fast_backends()
@@ -51,7 +51,7 @@ class SegmentCache:
                 order = _easiest_first(new_segments, fast)
                 missing, new_segments = missing[order], new_segments.take(order)
             new = []
-            for passage in self._counted(new_segments, pool):
+            for passage in self._counted(new_segments, mapper):
                 new.append(passage)
                 if not passage.has_failure:  # A failure spoils only this batch.
                     self.passages[passage.name] = passage
@@ -59,19 +59,18 @@ class SegmentCache:
                     advance(len(passage) / len(new_segments))
             if self._fast_backends() != fast:  # One was found to differ, so this batch is done again without it.
                 self.passages = {}
-                return self.look_up(segments, pool, None)
+                return self.look_up(segments, mapper, None)
         rows[missing] = sum(map(len, known)) + np.arange(len(missing))
         return Lookup(known + new, rows, [_seconds_of(place, new) for place in range(len(self.backends))])
 
     def _fast_backends(self) -> list[FastBackend]:
         return [backend for backend in self.backends if isinstance(backend, FastBackend) and not backend.dropped]
 
-    def _counted(self, segments: Segments, pool: Executor | None) -> Iterator[CountedPassage]:
+    def _counted(self, segments: Segments, mapper: Map) -> Iterator[CountedPassage]:
         """Count the segments in passages. The next are built and started while the tokenizers finish one."""
-        each = pool.map if pool else map
         started: deque[tuple[Passage, Iterator[SegmentCounts | Failure]]] = deque()
         for passage in map(Passage, segments.portions()):
-            started.append((passage, each(partial(count_segments, passage), self.backends)))
+            started.append((passage, mapper(partial(count_segments, passage), self.backends)))
             if len(started) > _PASSAGES_AHEAD:
                 yield CountedPassage.of(*started.popleft())
         while started:

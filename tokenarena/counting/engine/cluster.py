@@ -131,7 +131,7 @@ class _Submitted:
 
 def _count_on_worker(sealed: _Sealed, orders: _Orders) -> CorpusCounts:
     with ThreadPoolExecutor(THREADS) as pool:
-        return _counter_for(orders).count(sealed.shard, pool)
+        return _counter_for(orders).count(sealed.shard, pool.map)
 
 
 @lru_cache(maxsize=1)

@@ -3,7 +3,6 @@
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
 from copy import deepcopy
 from dataclasses import replace
 from itertools import compress
@@ -13,7 +12,7 @@ from tokenarena.corpus import cleaning
 from tokenarena.corpus.cleaning import AS_WRITTEN, Steps
 from tokenarena.corpus.digest import Digest
 from tokenarena.corpus.stream import Document, Stream
-from tokenarena.counting.arrays.segment_cache import Advance, SegmentCache
+from tokenarena.counting.arrays.segment_cache import Advance, Map, SegmentCache
 from tokenarena.counting.arrays.segment_counts import CountedPassage
 from tokenarena.counting.arrays.segments import Segmentation
 from tokenarena.counting.batch import BatchTally, tally_batch
@@ -54,12 +53,12 @@ class ShardCounter:
         self._reading = threading.Lock()
         self.caches: dict[Places, SegmentCache] = {}
 
-    def count(self, shard: Shard, pool: Executor | None = None, advance: Advance = lambda share: None) -> CorpusCounts:
-        """With a pool of threads, the tokenizers work side by side."""
+    def count(self, shard: Shard, mapper: Map = map, advance: Advance = lambda share: None) -> CorpusCounts:
+        """Count a shard. If `mapper` is the `map` of a pool of threads, the tokenizers work side by side."""
         counts = CorpusCounts()
         batches = shards.batches(shard)
         while batch := self._next_batch(batches):
-            counts.add(self._count_batch(batch, pool, advance))
+            counts.add(self._count_batch(batch, mapper, advance))
         if isinstance(shard, Stream):
             counts.log = shard.log
         for place, backend in enumerate(self._backends):
@@ -72,7 +71,7 @@ class ShardCounter:
         with self._reading:
             return next(batches, None)
 
-    def _count_batch(self, batch: list[Document], pool: Executor | None, advance: Advance) -> CorpusCounts:
+    def _count_batch(self, batch: list[Document], mapper: Map, advance: Advance) -> CorpusCounts:
         places_by_group: dict[str | None, list[int]] = defaultdict(list)
         for place, document in enumerate(batch):
             places_by_group[document.group].append(place)
@@ -82,19 +81,21 @@ class ShardCounter:
             counts.by_document.append(DocumentCounts.of(batch))
         for value, places in places_by_group.items():
             advance_group = _scaled(advance, len(places) / len(batch))
-            counts.groups[value], outcomes = self._count_group([batch[place] for place in places], pool, advance_group)
+            counts.groups[value], outcomes = self._count_group(
+                [batch[place] for place in places], mapper, advance_group
+            )
             for steps in self._method.by_document:
                 counts.by_document[0].fill_in(steps, places, outcomes[steps])
         return counts
 
     def _count_group(
-        self, documents: list[Document], pool: Executor | None, advance: Advance
+        self, documents: list[Document], mapper: Map, advance: Advance
     ) -> tuple[GroupCounts, dict[Steps, Outcomes]]:
         """Count documents as they are written, and after each cleaning."""
         cleanings = self._method.cleanings
         advance_each = _scaled(advance, 1 / (1 + len(cleanings)))
         extras = Extras(documents)
-        as_written = self.tally(extras.texts, pool, advance_each)
+        as_written = self.tally(extras.texts, mapper, advance_each)
         group = GroupCounts(Digest.of(document.signed for document in documents), [])
 
         outcomes: dict[Steps, Outcomes] = {AS_WRITTEN: as_written}
@@ -105,17 +106,16 @@ class ShardCounter:
                 outcomes[steps] = as_written
                 advance_each(1)
             else:
-                outcomes[steps] = self.tally(cleaned_extras.texts, pool, advance_each)
+                outcomes[steps] = self.tally(cleaned_extras.texts, mapper, advance_each)
                 group.changed_by.add(steps)
             group.cleaned[steps] = list(map(cleaned_extras.add_to, map(_bare_copy, outcomes[steps]), self._backends))
         # This changes the tallies, so it comes after they have been copied.
-        each = pool.map if pool else map
-        chunked = each(with_chunks, as_written, self._backends, self._method.rooms)
+        chunked = mapper(with_chunks, as_written, self._backends, self._method.rooms)
         # Not in the pool, whose threads hold up the exit after Ctrl-C: a bill may take minutes.
         group.tallies = list(map(extras.add_to, chunked, self._backends))
         return group, outcomes
 
-    def tally(self, documents: list[str], pool: Executor | None, advance: Advance) -> Outcomes:
+    def tally(self, documents: list[str], mapper: Map, advance: Advance) -> Outcomes:
         """Tally by distinct words where a back end allows it, and otherwise by whole documents."""
         size = sum(map(len, documents))
         everyone = range(len(self._backends))
@@ -129,7 +129,7 @@ class ShardCounter:
         def tally_with(places: Places, segmentation: Segmentation, cache: SegmentCache) -> None:
             advance_these = _scaled(advance, len(places) / len(everyone))
             outcomes.update(
-                zip(places, tally_batch(segmentation, cache, pool=pool, advance=advance_these), strict=True)
+                zip(places, tally_batch(segmentation, cache, mapper=mapper, advance=advance_these), strict=True)
             )
 
         if by_words:

@@ -20,6 +20,7 @@ import psutil
 
 from tokenarena import config
 from tokenarena.corpus.stream import Stream
+from tokenarena.counting.arrays.segment_cache import Map
 from tokenarena.counting.engine.counter import THREADS, Exchange, Method, ShardCounter
 from tokenarena.counting.engine.shards import CorpusCounts, Shard
 from tokenarena.errors import TokenArenaError
@@ -126,9 +127,9 @@ class LocalWorkers:
 
     def _work_here(self) -> None:
         for queued in self._waiting():
-            pool = None if self._children else self._pool
+            mapper: Map = map if self._children else self._pool.map  # Children fill the other cores.
             try:
-                queued.outcome.set_result(self._counter.count(queued.shard, pool, partial(self._advance, queued)))
+                queued.outcome.set_result(self._counter.count(queued.shard, mapper, partial(self._advance, queued)))
             except BaseException as error:
                 queued.outcome.set_exception(error)
             queued.shard = []  # Its documents may be large.
