@@ -1,6 +1,5 @@
-"""The counts that only some runs have: a bill, lexemes, treebank words and chunks."""
+"""The counts that only some runs have: a bill, lexemes and treebank words."""
 
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -54,20 +53,3 @@ class Extras:
             return
         for lexemes in self._code:
             tally.sums.update(lexemes.count(backend))
-
-
-def with_chunks(outcome: BatchTally | Failure, backend: Backend, rooms: Sequence[int]) -> BatchTally | Failure:
-    """Measure the chunks of each of these sizes in tokens, and put them in the tally."""
-    if isinstance(outcome, Failure) or backend.info.no_spans or not rooms:
-        return outcome
-    try:
-        breaks_are_tokens = _has_a_token_for_line_breaks(backend)
-        outcome.tally.chunks = outcome.in_text_order().chunks(list(rooms), breaks_are_tokens=breaks_are_tokens)
-    except Exception as error:
-        return Failure.of(error)
-    return outcome
-
-
-def _has_a_token_for_line_breaks(backend: Backend) -> bool:
-    two_lines, one_line = backend.encode_ids(["a\na", "a"])
-    return len(two_lines) > 2 * len(one_line)

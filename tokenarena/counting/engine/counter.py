@@ -17,9 +17,10 @@ from tokenarena.counting.arrays.segment_counts import CountedPassage
 from tokenarena.counting.arrays.segments import Segmentation
 from tokenarena.counting.batch import BatchTally, tally_batch
 from tokenarena.counting.by_document import DocumentCounts
+from tokenarena.counting.chunking import with_chunks
 from tokenarena.counting.engine import shards, shortcut
 from tokenarena.counting.engine.shards import CorpusCounts, GroupCounts, Shard
-from tokenarena.counting.extras import Extras, with_chunks
+from tokenarena.counting.extras import Extras
 from tokenarena.counting.word_tables import WordTable
 from tokenarena.errors import Failure
 from tokenarena.tokenizer_manager.backend.fast import FastBackend
