@@ -1,6 +1,5 @@
 """The counts that only some runs have: a bill, lexemes and treebank words."""
 
-
 import numpy as np
 
 from tokenarena.corpus.stream import Document

@@ -171,4 +171,5 @@ def whole(chunks: Iterable[str], name: str, limit: config.Limit) -> str:
 
 
 def corpus_too_large() -> TokenArenaError:
-    return config.CORPUS_MB.exceeded("The corpus", "Use a part of it, or set a limit on documents.")
+    advice = "A compressed file counts as unpacked. Use a part of the corpus, or set a limit on documents."
+    return config.CORPUS_MB.exceeded("The corpus", advice)
